@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "jit/emit/emit.h"
+#include "jit/ternary_logic.h"
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -88,8 +89,7 @@ Target Target::find(const std::string& name) {
   for (const llvm::SubtargetFeatureKV& feature : cpu->getEnabledProcessorFeatures()) {
     present.insert(feature.Key);
     if (host.contains(feature.Key) && !host.lookup(feature.Key) && !name.empty())
-      fail(ErrorKind::InvalidInput, "code for {} needs {}, which this CPU lacks", name,
-           feature.Key);
+      target.lacking = feature.Key;
   }
   target.hasMaskRegisters = present.contains("avx512bw") && present.contains("avx512vl");
   target.hasGathers = present.contains("avx2");
@@ -119,6 +119,7 @@ std::string generate(const Plan& plan, const Target& target, Product product) {
   if (llvm::verifyFunction(function, &out))
     fail(ErrorKind::Internal, "a fault in Heddle's JIT, please report it: {}", std::string(bytes));
   optimise(function, *machine);
+  if (target.hasMaskRegisters) keepMasksOffTernaryLogic(function);
   if (product == Product::OptimisedIr) {
     function.print(out);
     return std::string(bytes);

@@ -11,12 +11,14 @@ struct Target {
   bool hasMaskRegisters = false;
   bool hasGathers = false;
   bool convertsHalves = false;
+  /// A feature of the target that this CPU does not have, if there is one.
+  std::string lacking;
 
   /// Two registers of 32-bit lanes: enough to hide latency without running out of them.
   unsigned naturalWidth() const { return hasMaskRegisters ? 32 : 16; }
 
   /// This CPU, or the one that LLVM calls `name` if that is not empty. Throws Error{InvalidInput}
-  /// if this CPU could not run the code.
+  /// if LLVM knows no such name.
   static Target find(const std::string& name = "");
 };
 

@@ -45,8 +45,8 @@ private:
     case Op::And: return g_.CreateAnd(a_, b_);
     case Op::Or: return g_.CreateOr(a_, b_);
     case Op::Xor: return g_.CreateXor(a_, b_);
-    case Op::Shl: return g_.CreateSelect(countFits(), g_.CreateShl(a_, safeCount()), number(0));
-    case Op::ShrU: return g_.CreateSelect(countFits(), g_.CreateLShr(a_, safeCount()), number(0));
+    case Op::Shl: return g_.CreateSelect(countFits(), g_.CreateShl(a_, b_), number(0));
+    case Op::ShrU: return g_.CreateSelect(countFits(), g_.CreateLShr(a_, b_), number(0));
     case Op::ShrS: return g_.CreateAShr(a_, g_.CreateSelect(countFits(), b_, number(bits_ - 1)));
     case Op::PopCount: return g_.CreateUnaryIntrinsic(Intrinsic::ctpop, a_);
     case Op::LeadingZeros: return g_.CreateBinaryIntrinsic(Intrinsic::ctlz, a_, g_.getFalse());
@@ -69,9 +69,6 @@ private:
   }
 
   Value* number(uint64_t bits) const { return Gang::like(a_, bits); }
-  /// LLVM reasons from a shift by the width or more never happening, even in a lane that is
-  /// dropped.
-  Value* safeCount() { return g_.CreateAnd(b_, bits_ - 1); }
   Value* countFits() { return g_.CreateICmpULT(b_, number(bits_)); }
 
   Value* mulHigh(bool isSigned) {

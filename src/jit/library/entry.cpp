@@ -1,4 +1,5 @@
 // The one function that libheddle-jit.so exports.
+#include "base/error.h"
 #include "base/settings.h"
 #include "jit/compiler.h"
 
@@ -11,7 +12,11 @@ extern "C" {
   const char* cpu = std::getenv(variable::jitCpu);
   std::optional<std::filesystem::path> folder = cacheFolder();
   if (folder) *folder /= "code";
-  return new jit::Compiler(jit::Target::find(cpu ? cpu : ""), jit::CodeCache(folder));
+  jit::Target target = jit::Target::find(cpu ? cpu : "");
+  if (!target.lacking.empty())
+    fail(ErrorKind::InvalidInput, "code for {} needs {}, which this CPU lacks", target.cpu,
+         target.lacking);
+  return new jit::Compiler(std::move(target), jit::CodeCache(folder));
 }
 
 /// The linker sends this library's static destructors here, so that they never run: a program may
