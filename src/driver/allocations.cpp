@@ -79,7 +79,8 @@ std::byte* Allocations::allocate(Context& context, MemoryKind kind, size_t bytes
   return memory.get();
 }
 
-void Allocations::registerHost(Context& context, std::byte* start, size_t bytes, unsigned flags) {
+void Allocations::registerHost(Context& context, std::byte* start, size_t bytes, unsigned flags,
+                               bool readOnly) {
   const auto address = reinterpret_cast<CUdeviceptr>(start);
   const std::lock_guard lock(mutex_);
   if (const auto above = byStart_.lower_bound(address + bytes); above != byStart_.begin()) {
@@ -88,11 +89,15 @@ void Allocations::registerHost(Context& context, std::byte* start, size_t bytes,
             nearest.kind == MemoryKind::Registered ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
                                                    : CUDA_ERROR_INVALID_VALUE);
   }
-  memory_.expose(start, bytes);
-  const Backing exposed(start,
-                        [this, bytes](const void* memory) { memory_.conceal(memory, bytes); });
-  byStart_.emplace(address, make(context, MemoryKind::Registered, start, bytes, exposed,
-                                 Origin::Program, flags));
+  require(memory_.isMapped(start, bytes, !readOnly));
+  memory_.expose(start, bytes, !readOnly);
+  const Backing exposed(start, [this, bytes, readOnly](const void* memory) {
+    memory_.conceal(memory, bytes, !readOnly);
+  });
+  const Pointer allocation =
+      make(context, MemoryKind::Registered, start, bytes, exposed, Origin::Program, flags);
+  allocation->readOnly = readOnly;
+  byStart_.emplace(address, allocation);
 }
 
 Allocations::Pointer Allocations::make(Context& context, MemoryKind kind, std::byte* start,

@@ -37,7 +37,8 @@ struct Allocation {
   std::byte* start = nullptr;
   size_t bytes = 0;
   MemoryKind kind = MemoryKind::Device;
-  unsigned flags = 0; ///< CU_MEMHOSTALLOC_*.
+  unsigned flags = 0;    ///< CU_MEMHOSTALLOC_*.
+  bool readOnly = false; ///< To the device.
   std::shared_ptr<Context> context;
   std::shared_ptr<const void> backing; ///< Letting go of it gives the memory back.
   Origin origin = Origin::Program;
@@ -70,7 +71,8 @@ public:
       : memory_(memory), reclaim_(std::move(reclaim)) {}
 
   std::byte* allocate(Context& context, MemoryKind kind, size_t bytes, unsigned flags = 0);
-  void registerHost(Context& context, std::byte* start, size_t bytes, unsigned flags);
+  void registerHost(Context& context, std::byte* start, size_t bytes, unsigned flags,
+                    bool readOnly);
 
   // The steps of `allocate`, for memory of other origins.
 

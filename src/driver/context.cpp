@@ -10,6 +10,7 @@
 #include "machine/heap.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle::driver {
 namespace {
@@ -37,8 +38,11 @@ void Context::activate() {
   limits_[CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20;
   limits_[CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048;
   limits_[CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64;
-  limits_[CU_LIMIT_PERSISTING_L2_CACHE_SIZE] = 0;
+  limits_[CU_LIMIT_PERSISTING_L2_CACHE_SIZE] =
+      size_t{3} * device_.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) / 16;
+  std::ranges::fill(fixedLimits_, false);
   fault_ = CUDA_SUCCESS;
+  faulted_ = {};
   const std::lock_guard lock(mutex_);
   legacy_ = std::make_shared<Stream>(shared_from_this(), CU_STREAM_DEFAULT, 0);
   life_ = uniqueId();
@@ -74,7 +78,7 @@ void Context::deactivate() {
 
 void Context::setFault(CUresult code) {
   CUresult none = CUDA_SUCCESS;
-  if (code != CUDA_SUCCESS) fault_.compare_exchange_strong(none, code);
+  if (code != CUDA_SUCCESS && fault_.compare_exchange_strong(none, code)) faulted_.request_stop();
 }
 
 void Context::requireUsable() const {
@@ -92,6 +96,12 @@ size_t Context::limit(CUlimit which) const {
 
 void Context::setLimit(CUlimit which, size_t value) {
   requireSupported(which);
+  Driver::get().captures.refuseIfUnsafe("setting a limit");
+  if (fixedLimits_.at(which)) {
+    logOnce(logWarning, "the size of the heap or the printf buffer was not changed, because a "
+                        "kernel that uses it has been launched; set the limit first");
+    refuse(CUDA_ERROR_INVALID_VALUE);
+  }
   switch (which) {
   case CU_LIMIT_STACK_SIZE:
     require(value <= largestStack);
@@ -103,6 +113,11 @@ void Context::setLimit(CUlimit which, size_t value) {
     value = alignUp(std::max<size_t>(value, 4 << 20), 64 << 10);
     break;
   case CU_LIMIT_MAX_L2_FETCH_GRANULARITY: require(value <= 128); break;
+  case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: value = std::max<size_t>(value, 32); break;
+  case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
+    require(std::cmp_less_equal(
+        value, device_.attribute(CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE)));
+    break;
   default: break;
   }
   limits_.at(which) = value;
@@ -110,7 +125,13 @@ void Context::setLimit(CUlimit which, size_t value) {
 
 std::shared_ptr<machine::Heap> Context::heap() {
   const std::lock_guard lock(mutex_);
-  if (!heap_) heap_ = std::make_shared<machine::Heap>(Driver::get().engine.memory());
+  if (heap_) return heap_;
+  const auto charge = [device = &device_](uint64_t bytes) {
+    Allocations::Backing charged;
+    guarded([&] { charged = Driver::get().allocations.charge(device, bytes); });
+    return charged;
+  };
+  heap_ = std::make_shared<machine::Heap>(Driver::get().engine.memory(), charge);
   return heap_;
 }
 

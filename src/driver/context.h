@@ -10,6 +10,7 @@
 #include <mutex>
 #include <set>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 namespace heddle::machine {
@@ -50,13 +51,16 @@ public:
   uint64_t life() const { return life_; }
 
   CUresult fault() const { return fault_; }
-  /// Only the first fault counts.
+  /// Only the first fault counts. It stops the context's other kernels, as on a GPU.
   void setFault(CUresult code);
+  std::stop_token faultToken() const { return faulted_.get_token(); }
   /// Refuses with the sticky error, or because the context is destroyed.
   void requireUsable() const;
 
   size_t limit(CUlimit which) const;
   void setLimit(CUlimit which, size_t value);
+  /// For the size of a buffer, once a kernel that uses the buffer has been launched.
+  void fixLimit(CUlimit which) { fixedLimits_.at(which) = true; }
 
   /// Whether its kernels have been given the memory of a context on another device.
   bool hasPeer(const Context& peer) const;
@@ -92,7 +96,10 @@ private:
   Preferences preferences_;
   std::atomic<uint64_t> life_ = 0;
   std::atomic<CUresult> fault_ = CUDA_SUCCESS;
-  std::array<std::atomic<size_t>, CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1> limits_{};
+  std::stop_source faulted_;
+  static constexpr size_t limitCount = CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1;
+  std::array<std::atomic<size_t>, limitCount> limits_{};
+  std::array<std::atomic<bool>, limitCount> fixedLimits_{};
 
   mutable std::mutex mutex_;
   std::shared_ptr<machine::Heap> heap_;

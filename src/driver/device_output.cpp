@@ -1,5 +1,8 @@
 #include "driver/device_output.h"
 
+#include "base/log.h"
+#include "base/log_once.h"
+
 #include <cstdio>
 
 namespace heddle::driver {
@@ -14,11 +17,20 @@ void drain(std::string& text, std::FILE* file) {
 
 } // namespace
 
-void DeviceOutput::append(std::string_view output, std::string_view errorOutput) {
-  if (output.empty() && errorOutput.empty()) return;
+void DeviceOutput::print(std::string_view text, size_t room) {
+  if (text.empty()) return;
   const std::lock_guard lock(mutex_);
-  output_ += output;
-  errorOutput_ += errorOutput;
+  output_ += text;
+  waiting_ = output_.size() <= room || !errorOutput_.empty();
+  if (output_.size() <= room) return;
+  logOnce(logWarning, "kernels have printed more than the printf buffer holds, and a GPU would "
+                      "lose some of it; synchronise more often, or raise cudaLimitPrintfFifoSize");
+  drain(output_, stdout);
+}
+
+void DeviceOutput::printError(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  errorOutput_ += text;
   waiting_ = true;
 }
 

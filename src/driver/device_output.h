@@ -1,4 +1,5 @@
-// What kernels print. As in CUDA, it reaches the program's stdout when the program synchronises.
+// What kernels print. As in CUDA, it reaches the program's stdout when the program synchronises,
+// or when the buffer is full.
 #pragma once
 
 #include <atomic>
@@ -11,7 +12,9 @@ namespace heddle::driver {
 /// Safe to use from several threads.
 class DeviceOutput {
 public:
-  void append(std::string_view output, std::string_view errorOutput);
+  /// Flushes if more than `room` bytes are then waiting.
+  void print(std::string_view text, size_t room);
+  void printError(std::string_view text);
   /// Writes through stdio, so that it keeps its place among what the host prints.
   void flush();
   bool waiting() const { return waiting_; }

@@ -8,6 +8,7 @@
 #include "driver/threads.h"
 #include "driver/visible_devices.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <pthread.h>
 
@@ -24,15 +25,20 @@ bool forked = false;
 void settleAtExit() {
   if (forked || onDriverThread()) return;
   Driver& driver = *instance;
+  const auto contexts = driver.contexts.select([](const Context&) { return true; });
+  const auto endsBy = [](const Context& context, Clock::time_point deadline) {
+    return std::ranges::all_of(context.unfinished(), [&](const Milestone& milestone) {
+      return milestone.progress->await(milestone.ticket, deadline);
+    });
+  };
   const auto deadline = Clock::now() + patienceAtExit;
-  for (const auto& context : driver.contexts.select([](const Context&) { return true; })) {
-    for (const Milestone& milestone : context->unfinished()) {
-      if (milestone.progress->await(milestone.ticket, deadline)) continue;
-      context->setFault(CUDA_ERROR_DEINITIALIZED);
-      logOnce(logWarning, "the program exits while the GPU is still working, so that work is "
-                          "dropped; call cudaDeviceSynchronize to wait for it");
-    }
+  for (const auto& context : contexts) {
+    if (endsBy(*context, deadline)) continue;
+    context->setFault(CUDA_ERROR_DEINITIALIZED);
+    logOnce(logWarning, "the program exits while the GPU is still working, so that work is "
+                        "dropped; call cudaDeviceSynchronize to wait for it");
   }
+  for (const auto& context : contexts) endsBy(*context, deadline + patienceAtExit);
 }
 
 // Runs after the program's global destructors, which may yet synchronise.
@@ -111,7 +117,7 @@ void Driver::awaitAll() const {
 void Driver::awaitUsersOf(const Allocation& allocation) const {
   if (!allocation.endsWithContext()) return awaitAll();
   allocation.context->synchronize();
-  if (devices.size() == 1) return;
+  if (devices.size() == 1 && allocation.kind == MemoryKind::Device) return;
   for (const auto& other : contexts.select([](const Context&) { return true; }))
     if (allocation.kind != MemoryKind::Device || other->hasPeer(*allocation.context))
       for (const Milestone& milestone : other->unfinished()) milestone.await();

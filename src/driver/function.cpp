@@ -33,7 +33,7 @@ Function::Function(std::shared_ptr<Context> context, CUmodule module,
     : context_(std::move(context)), model_(context_->device().model()), module_(module),
       kernel_(std::move(kernel)), name_(kernel_->name()), requiredBlock_(extent("reqntid")),
       compiledCluster_(extent("reqnctapercluster")), needsCluster_(extent("explicitcluster")),
-      maxThreads_(model_.threadsPerBlock) {
+      gridOfClusters_(extent("blocksareclusters")), maxThreads_(model_.threadsPerBlock) {
   if (const auto bound = requiredBlock_ ? requiredBlock_ : extent("maxntid"))
     maxThreads_ = std::clamp<uint64_t>(bound->volume(), 1, maxThreads_);
 }
@@ -209,6 +209,18 @@ void Function::refuseIf(const std::optional<std::string>& objection, CUresult co
   if (!objection) return;
   logOnce(logWarning, fmt::format("a launch of {} was refused: {}", demangle(name_), *objection));
   refuse(code);
+}
+
+LaunchShape Function::meaningOf(LaunchShape shape) const {
+  if (requiredBlock_ && shape.block == Dim3{}) shape.block = *requiredBlock_;
+  if (!gridOfClusters_) return shape;
+  const Dim3 cluster = clusterFor(shape).value_or(Dim3{});
+  const auto blocks = [&](unsigned axis) {
+    return static_cast<uint32_t>(
+        std::min<uint64_t>(uint64_t{shape.grid[axis]} * cluster[axis], UINT32_MAX));
+  };
+  shape.grid = {blocks(0), blocks(1), blocks(2)};
+  return shape;
 }
 
 void Function::requireFitting(const LaunchShape& shape) {

@@ -46,6 +46,7 @@ public:
 
   void load();
   bool loaded() const { return loaded_; }
+  const machine::KernelResources& resources();
 
   int attribute(CUfunction_attribute which);
   void setAttribute(CUfunction_attribute which, int value);
@@ -62,13 +63,15 @@ public:
   /// How many of the launch's clusters the GPU holds. Refuses a bad cluster.
   uint32_t activeClusters(const LaunchShape& shape);
 
+  /// What a launch means. A kernel with a required block takes a block of one thread to mean that,
+  /// and one with `__block_size__` has its grid given in clusters.
+  LaunchShape meaningOf(LaunchShape shape) const;
   /// Refuses a shape that the GPU or the kernel does not allow, and says why, once.
   void requireLaunchable(const LaunchShape& shape);
   /// The part of that which needs no launch attributes.
   void requireFitting(const LaunchShape& shape);
 
 private:
-  const machine::KernelResources& resources();
   uint32_t registers();
   std::optional<Dim3> extent(std::string_view directive) const;
   std::optional<Dim3> requiredCluster() const;
@@ -83,7 +86,7 @@ private:
   std::shared_ptr<machine::Kernel> kernel_;
   std::string name_;
   std::optional<Dim3> requiredBlock_, compiledCluster_;
-  bool needsCluster_;
+  bool needsCluster_, gridOfClusters_;
   uint32_t maxThreads_;
 
   std::mutex loading_;

@@ -102,11 +102,13 @@ void KernelCall::setAttribute(CUlaunchAttributeID id, const CUlaunchAttributeVal
     if (value.deviceUpdatableKernelNode.deviceUpdatable != 0)
       unimplemented("CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE");
     break;
+  case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+    requireSound(value.accessPolicyWindow, function->context().device());
+    break;
   case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT:
   case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT:
   case CU_LAUNCH_ATTRIBUTE_PRIORITY:
   // Hints, and leave to start early, which a launch need not take.
-  case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
   case CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
   case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
   case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP:
@@ -131,13 +133,16 @@ int KernelCall::priority(int otherwise) const {
 }
 
 machine::Launch KernelCall::prepare() const {
-  function->requireLaunchable(shape);
-  const Context& context = function->context();
+  const LaunchShape meant = function->meaningOf(shape);
+  function->requireLaunchable(meant);
+  Context& context = function->context();
+  if (function->resources().prints) context.fixLimit(CU_LIMIT_PRINTF_FIFO_SIZE);
+  if (function->resources().usesHeap) context.fixLimit(CU_LIMIT_MALLOC_HEAP_SIZE);
   const std::optional<Dim3> cluster = function->clusterFor(shape);
   machine::Launch work;
   work.kernel = function->kernel();
-  work.grid = shape.grid;
-  work.block = shape.block;
+  work.grid = meant.grid;
+  work.block = meant.block;
   work.cluster = cluster.value_or(Dim3{});
   work.hasExplicitCluster = cluster.has_value();
   work.cooperative = shape.cooperative;

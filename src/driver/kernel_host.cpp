@@ -25,6 +25,9 @@ public:
   machine::Heap& heap() override { return *heap_; }
   uint64_t heapBytes() override { return context_.limit(CU_LIMIT_MALLOC_HEAP_SIZE); }
 
+  uint64_t mostPendingLaunches() override {
+    return context_.limit(CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT);
+  }
   uint32_t device() override { return context_.device().ordinal(); }
   uint32_t deviceCount() override { return Driver::get().devices.size(); }
   uint32_t cachePreference() override { return context_.preferences().cache; }

@@ -3,7 +3,19 @@
 #include "driver/context.h"
 #include "driver/driver.h"
 
+#include <algorithm>
+
 namespace heddle::driver {
+
+namespace {
+
+bool hasManagedVariables(const ptx::Program& program) {
+  return std::ranges::any_of(program.modules(), [](const auto& module) {
+    return std::ranges::any_of(module->variables(), &ptx::Variable::managed);
+  });
+}
+
+} // namespace
 
 void Library::unload() {
   Driver& driver = Driver::get();
@@ -12,6 +24,7 @@ void Library::unload() {
   for (const auto& [context, handle] : modules_)
     if (const auto module = driver.modules.find(handle)) module->unload();
   kernels_.clear();
+  managed_.reset();
 }
 
 std::shared_ptr<Module> Library::moduleIn(Context& context) {
@@ -19,10 +32,8 @@ std::shared_ptr<Module> Library::moduleIn(Context& context) {
   CUmodule& handle = modules_[context.handle()];
   auto module = Driver::get().modules.find(handle);
   if (!module) {
-    std::shared_ptr<Module> sibling;
-    for (auto other = modules_.begin(); other != modules_.end() && !sibling; ++other)
-      sibling = Driver::get().modules.find(other->second);
-    module = Module::load(context, program_, sibling.get());
+    module = Module::load(context, program_, managed_.get());
+    if (!managed_ && hasManagedVariables(*program_)) managed_ = module;
     handle = module->handle();
   }
   return module;

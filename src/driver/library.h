@@ -28,6 +28,8 @@ private:
   ProgramPointer program_;
   std::mutex mutex_;
   std::map<CUcontext, CUmodule> modules_; ///< A reset of the context ends its module.
+  /// The module that has the managed variables, which all contexts share and no reset ends.
+  std::shared_ptr<Module> managed_;
   std::map<std::string, CUkernel, std::less<>> kernels_;
 };
 

@@ -6,6 +6,7 @@
 #include "driver/threads.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace heddle::driver {
 namespace {
@@ -29,6 +30,9 @@ int placeOf(CUmemLocation location, CUresult code) {
   }
   require(location.type >= CU_MEM_LOCATION_TYPE_HOST &&
           location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
+  if (std::error_code ignored; location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA && location.id != 0)
+    require(std::filesystem::exists("/sys/devices/system/node/node" + std::to_string(location.id),
+                                    ignored));
   return CU_DEVICE_CPU;
 }
 

@@ -4,6 +4,7 @@
 #include "driver/context.h"
 #include "driver/driver.h"
 #include "machine/kernel.h"
+#include "machine/supervisor.h"
 
 namespace heddle::driver {
 namespace {
@@ -27,6 +28,26 @@ CUresult codeFor(machine::FaultKind kind) {
   return CUDA_ERROR_LAUNCH_FAILED;
 }
 
+class LaunchSupervisor final : public machine::Supervisor {
+public:
+  LaunchSupervisor(const Context& context, const machine::Launch& launch, int priority)
+      : context_(context), priority_(priority),
+        turn_(context.device().priorities(), context.device().model(), launch, priority) {}
+
+  std::stop_token stopToken() const override { return context_.faultToken(); }
+  int priority() const override { return priority_; }
+  void beforeBlocks() override { turn_.beforeBlocks(); }
+  void print(std::string_view text) override {
+    Driver::get().output.print(text, context_.limit(CU_LIMIT_PRINTF_FIFO_SIZE));
+  }
+  void printAssertion(std::string_view text) override { Driver::get().output.printError(text); }
+
+private:
+  const Context& context_;
+  int priority_;
+  Priorities::Turn turn_;
+};
+
 struct Executor {
   Context& context;
   int priority;
@@ -46,15 +67,13 @@ struct Executor {
   }
 
   void operator()(const machine::Launch& launch) const {
-    Device& device = context.device();
-    const Priorities::Turn turn(device.priorities(), device.model(), launch, priority);
+    LaunchSupervisor supervisor(context, launch, priority);
     driver.engine.memory().forgetHostMappings();
     onDevice(ActivityKind::Kernel, launch.kernel->name(), 0, [&] {
-      const machine::Outcome outcome = driver.engine.run(launch);
-      driver.output.append(outcome.output, outcome.errorOutput);
-      if (!outcome.fault) return;
-      logError(outcome.fault->message);
-      context.setFault(codeFor(outcome.fault->kind));
+      const std::optional<machine::Fault> fault = driver.engine.run(launch, supervisor);
+      if (!fault) return;
+      logError(fault->message);
+      context.setFault(codeFor(fault->kind));
     });
   }
 

@@ -1,8 +1,11 @@
 #include "driver/stream.h"
 
+#include "driver/context.h"
+#include "driver/device.h"
 #include "driver/threads.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle::driver {
 namespace {
@@ -24,6 +27,8 @@ CUstreamAttrValue Stream::attribute(CUstreamAttrID id) const {
 }
 
 void Stream::setAttribute(CUstreamAttrID id, const CUstreamAttrValue& value) {
+  if (id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW)
+    requireSound(value.accessPolicyWindow, context_->device());
   const std::lock_guard lock(mutex_);
   attributes_[id] = value;
   if (id == CU_LAUNCH_ATTRIBUTE_PRIORITY)
@@ -75,6 +80,13 @@ void Stream::work() {
     for (Task& task : batch) perform(task);
     if (batch.empty()) news_.await(seen + 1);
   }
+}
+
+void requireSound(const CUaccessPolicyWindow& window, const Device& device) {
+  require(window.hitRatio >= 0 && window.hitRatio <= 1 &&
+          window.missProp != CU_ACCESS_PROPERTY_PERSISTING);
+  require(std::cmp_less_equal(window.num_bytes,
+                              device.attribute(CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE)));
 }
 
 } // namespace heddle::driver

@@ -14,6 +14,8 @@
 
 namespace heddle::driver {
 
+class Device;
+
 class Stream : public Handled<CUstream>, public std::enable_shared_from_this<Stream> {
 public:
   struct Task {
@@ -67,5 +69,8 @@ private:
   bool hasThread_ = false;
   std::map<CUstreamAttrID, CUstreamAttrValue> attributes_;
 };
+
+/// Streams and launches both take this hint to the cache.
+void requireSound(const CUaccessPolicyWindow& window, const Device& device);
 
 } // namespace heddle::driver

@@ -1,9 +1,9 @@
 #include "driver/threads.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <pthread.h>
@@ -14,24 +14,6 @@ namespace heddle::driver {
 namespace {
 
 thread_local bool isDriverThread = false;
-
-/// Threads started meanwhile inherit the mask.
-class SignalsBlocked {
-public:
-  SignalsBlocked() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPIPE, SIGPROF})
-      sigdelset(&blocked, own);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-  sigset_t before_{};
-};
 
 class SpareThreads {
 public:

@@ -1,6 +1,7 @@
 #include "driver/transfer.h"
 
 #include "base/bits.h"
+#include "base/signals.h"
 
 #include <algorithm>
 #include <cstring>
@@ -40,6 +41,7 @@ template <class Work> void inPieces(Box box, unsigned threads, Work work) {
   std::vector<std::jthread> helpers;
   for (size_t share = 1; share < shares; ++share) {
     try {
+      const SignalsBlocked blocked;
       helpers.emplace_back(runShare, share);
     } catch (const std::system_error&) {
       runShare(share);

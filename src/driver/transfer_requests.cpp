@@ -36,6 +36,12 @@ Located locate(const Side& side, Box box) {
   return {region, allocation};
 }
 
+Located locateTarget(const Side& side, Box box) {
+  Located target = locate(side, box);
+  require(!target.allocation || !target.allocation->readOnly);
+  return target;
+}
+
 Runner withoutWaiting(Box box) {
   return box.bytes() <= quickBytes ? Runner::CallerIfIdle : Runner::Stream;
 }
@@ -48,23 +54,42 @@ Runner runnerFor(const Located& to, const Located& from, Box box, When when) {
   return box.bytes() <= mostStagedBytes ? Runner::CallerIfIdle : Runner::Caller;
 }
 
+/// A copy in the legacy stream is also in that of any other context whose memory it touches.
+std::vector<std::shared_ptr<Stream>> alsoIn(const Stream& stream, const Located& to,
+                                            const Located& from) {
+  std::vector<std::shared_ptr<Stream>> others;
+  for (const Located* side : {&to, &from}) {
+    if (!side->allocation || side->allocation->kind != MemoryKind::Device) continue;
+    const Context& owner = *side->allocation->context;
+    if (&owner != &stream.context() && owner.active() && stream.context().isLegacy(stream))
+      others.push_back(owner.legacyStream());
+  }
+  return others;
+}
+
 } // namespace
 
 void requestCopy(const Side& to, const Side& from, Box box, When when) {
   const auto stream = streamFor(when.value_or(nullptr));
   if (box.empty()) return;
-  const Located target = locate(to, box);
+  const Located target = locateTarget(to, box);
   const Located source = locate(from, box);
-  stream->context().submit(
+  const auto others = alsoIn(*stream, target, source);
+  std::vector<Milestone> after;
+  for (const auto& other : others)
+    std::ranges::copy(other->context().unfinished(*other), std::back_inserter(after));
+  const Milestone done = stream->context().submit(
       *stream, Copy{target.region, source.region, box, target.onDevice(), source.onDevice()},
-      runnerFor(target, source, box, when));
+      runnerFor(target, source, box, when), std::move(after));
+  for (const auto& other : others)
+    if (!done.reached()) other->context().submit(*other, Marker{}, Runner::Stream, {done});
 }
 
 void requestFill(const Side& to, Box box, uint32_t value, unsigned elementBytes, When when) {
   const auto stream = streamFor(when.value_or(nullptr));
   if (box.empty()) return;
   require(to.address % elementBytes == 0 && (box.height == 1 || to.pitch % elementBytes == 0));
-  const Located target = locate(to, box);
+  const Located target = locateTarget(to, box);
   stream->context().submit(*stream, Fill{target.region, box, value, elementBytes},
                            when || target.hiddenFromHost() ? withoutWaiting(box) : Runner::Caller);
 }

@@ -9,6 +9,7 @@ namespace heddle::ir {
 
 enum class RuntimeCall : uint8_t {
   Malloc,
+  AlignedMalloc,
   Free,
   CudaMalloc,
   CudaFree,

@@ -21,6 +21,11 @@ void checkWidth(const Operand& operand, ir::Type held, ir::Type wanted, Width wi
           ir::bitsOf(wanted));
 }
 
+Expr addressAs(const Place& place, ptx::Type type, std::string_view name) {
+  if (place.address.type() > irType(type)) unsupported("a {}-bit address of `{}`", type.bits, name);
+  return resize(place.address, irType(type));
+}
+
 } // namespace
 
 const Operand& Instruction::operand(size_t index) {
@@ -82,9 +87,25 @@ std::optional<Place> Instruction::placeOf(std::string_view name) {
   }
 }
 
+Place Instruction::placeOfElement(const Operand& element) {
+  const auto array = placeOf(element.name);
+  if (!array) unsupported("indexing `{}` with a register", element.name);
+  const auto held = registerType(element.elements[0]);
+  if (held != ir::Type::I32 && held != ir::Type::I64)
+    invalid("an index must be a number, or a register of 32 or 64 bits");
+  const Expr index = read(element.elements[0], held == ir::Type::I32 ? u32Type : u64Type);
+  return {array->space, array->address +
+                            resize(index, array->address.type(), true) * element.elements[1].bits +
+                            element.bits};
+}
+
 Expr Instruction::read(const Operand& operand, ptx::Type type, Width width) {
   if (operand.minus) unsupported("a negated register");
-  if (operand.kind == Operand::Element) unsupported("indexing `{}` with a register", operand.name);
+  if (operand.kind == Operand::Element) {
+    if (opcode() != "mov" && opcode() != "cvta")
+      invalid("only a load or a store can index an array");
+    return addressAs(placeOfElement(operand), type, operand.name);
+  }
   if (operand.negated && type != predicateType) invalid("only a predicate takes `!`");
   const Expr value =
       operand.kind == Operand::Name ? readName(operand, type, width) : readLiteral(operand, type);
@@ -98,11 +119,8 @@ Expr Instruction::readName(const Operand& operand, ptx::Type type, Width width) 
     checkWidth(operand, value.type(), wanted, width);
     return operand.bits ? resize(value, wanted) + operand.bits : resize(value, wanted);
   }
-  if (const auto place = placeOf(operand.name)) {
-    if (place->address.type() > wanted)
-      unsupported("a {}-bit address of `{}`", type.bits, operand.name);
-    return resize(place->address, wanted) + operand.bits;
-  }
+  if (const auto place = placeOf(operand.name))
+    return addressAs(*place, type, operand.name) + operand.bits;
   const ptx::Program& program = activation_.state().program;
   if (const auto function = program.function(operand.name, activation_.module()))
     return builder().constant(wanted, addressOf(program, function));

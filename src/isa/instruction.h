@@ -55,6 +55,9 @@ public:
   /// The variable that a name refers to, if it is one in memory.
   std::optional<Place> placeOf(std::string_view name);
 
+  /// Where `array[register]` is.
+  Place placeOfElement(const ptx::Operand& element);
+
   /// Waits for the whole warp, as an instruction that is `.sync.aligned` does.
   void convergeWarp();
 

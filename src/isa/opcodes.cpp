@@ -1,5 +1,7 @@
 #include "isa/opcodes.h"
 
+#include "ptx/opcodes.h"
+
 #include <unordered_map>
 
 namespace heddle::isa {
@@ -24,8 +26,10 @@ const Table& table() {
 
 } // namespace
 
-Rule findRule(const Instruction& instruction) {
+Rule findRule(Instruction& instruction) {
   const auto [first, last] = table().equal_range(instruction.opcode());
+  if (first == last && ptx::isInvented(instruction.opcode(), instruction.activation().module()))
+    invalid("`{}` is not an instruction of PTX", instruction.opcode());
   if (first == last) unsupported("the instruction `{}`", instruction.opcode());
   if (first->second->types == Opcode::Any) return first->second->rule;
   if (const auto type = instruction.firstType()) {

@@ -21,7 +21,7 @@ struct Opcode {
   Types types = Any;
 };
 
-Rule findRule(const Instruction& instruction);
+Rule findRule(Instruction& instruction);
 
 std::span<const Opcode> integerOpcodes();
 std::span<const Opcode> bitOpcodes();

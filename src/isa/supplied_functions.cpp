@@ -22,6 +22,7 @@ struct RuntimeFunction {
 
 constexpr RuntimeFunction runtimeFunctions[] = {
     {"malloc", "pp", RuntimeCall::Malloc},
+    {"__cuda_syscall_aligned_malloc", "ppp", RuntimeCall::AlignedMalloc},
     {"free", "vp", RuntimeCall::Free},
     {"cudaMalloc", "ipp", RuntimeCall::CudaMalloc},
     {"cudaFree", "ip", RuntimeCall::CudaFree},
@@ -132,7 +133,8 @@ CallValues callSupplied(Activation& caller, std::string_view symbol, const CallV
     if (function.signature[0] == 'i') return {{resize(result, Type::I32)}};
     return {{resize(result, Type::I32), high(result)}};
   }
-  if (name.starts_with("cuda")) unsupported("calling `{}` from a kernel", name);
+  if (name.starts_with("cuda") || name.starts_with("__cuda"))
+    unsupported("calling `{}` from a kernel", name);
   invalid("no module defines {}; link the file that does, with -rdc=true", demangle(name));
 }
 

@@ -1,5 +1,10 @@
 #include "machine/device_runtime.h"
 
+#include "base/log.h"
+#include "base/log_once.h"
+#include "machine/host.h"
+
+#include <fmt/format.h>
 #include <utility>
 
 namespace heddle::machine {
@@ -26,19 +31,38 @@ DeviceRuntime::closeBuffer(uint64_t address) {
   return std::pair(buffer.configuration, std::move(contents));
 }
 
-void DeviceRuntime::enqueue(Work work, bool isTail) {
+void DeviceRuntime::enqueue(Transfer transfer, bool isTail) {
   const std::lock_guard lock(mutex_);
-  (isTail ? tails_ : children_).push_back(std::move(work));
+  (isTail ? tails_ : children_).emplace_back().work = std::move(transfer);
+}
+
+// On a GPU, other children may end while their parent runs, so whether they fit depends on timing.
+bool DeviceRuntime::launch(Launch child, bool isTail) {
+  const uint64_t most = root_.host->mostPendingLaunches();
+  const std::lock_guard lock(mutex_);
+  if (depth_ + tailGrids_ >= most) return false;
+  if (depth_ + tailGrids_ + childGrids_ == most)
+    logOnce(logWarning,
+            fmt::format("a grid launches more than {} others; on a GPU, those that come too "
+                        "quickly fail unless cudaLimitDevRuntimePendingLaunchCount is raised",
+                        most));
+  ++(isTail ? tailGrids_ : childGrids_);
+  // A tail launch takes the place of its parent.
+  (isTail ? tails_ : children_)
+      .push_back({std::move(child), isTail ? std::max<uint64_t>(depth_, 1) : depth_ + 1});
+  return true;
 }
 
 std::optional<DeviceRuntime::Work> DeviceRuntime::next() {
   errors_.clear();
-  for (std::vector<Work>* queue : {&tails_, &children_}) {
+  childGrids_ = tailGrids_ = 0;
+  for (std::vector<Queued>* queue : {&tails_, &children_}) {
     std::move(queue->rbegin(), queue->rend(), std::back_inserter(pending_));
     queue->clear();
   }
   if (pending_.empty()) return std::nullopt;
-  Work work = std::move(pending_.back());
+  Work work = std::move(pending_.back().work);
+  depth_ = pending_.back().depth;
   pending_.pop_back();
   return work;
 }

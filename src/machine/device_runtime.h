@@ -40,7 +40,9 @@ public:
   std::optional<std::pair<Configuration, std::vector<std::byte>>> closeBuffer(uint64_t address);
 
   /// Work for the running grid's streams; tail work follows all the rest.
-  void enqueue(Work work, bool isTail);
+  void enqueue(Transfer transfer, bool isTail);
+  /// The same for a grid. False if a GPU is sure to have too many launches pending.
+  bool launch(Launch child, bool isTail);
   /// Call once a grid or transfer has ended.
   std::optional<Work> next();
 
@@ -53,12 +55,20 @@ private:
     std::span<std::byte> bytes;
   };
 
+  struct Queued {
+    Work work;
+    /// The launches that cannot be complete while it runs: its own, and its ancestors' but the
+    /// root's.
+    uint64_t depth = 0;
+  };
+
   const Launch& root_;
   Memory& memory_;
   std::mutex mutex_;
   std::map<uint64_t, Buffer> buffers_;
-  std::vector<Work> children_, tails_;
-  std::vector<Work> pending_; ///< The last is next.
+  uint64_t depth_ = 0, childGrids_ = 0, tailGrids_ = 0; ///< Of the running grid.
+  std::vector<Queued> children_, tails_;
+  std::vector<Queued> pending_; ///< The last is next.
   std::map<std::pair<uint64_t, uint32_t>, uint32_t> errors_;
 };
 

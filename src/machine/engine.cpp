@@ -4,6 +4,7 @@
 #include "machine/block_scheduler.h"
 #include "machine/device_runtime.h"
 #include "machine/kernel.h"
+#include "machine/supervisor.h"
 #include "machine/watchdog.h"
 #include "machine/worker_pool.h"
 
@@ -14,10 +15,15 @@ using Clock = std::chrono::steady_clock;
 struct Engine::State {
   EngineOptions options;
   Memory memory;
-  WorkerPool workers;
   std::atomic<uint32_t> grids = 0;
-  std::mutex mutex;
+  std::mutex mutex, workersMutex;
   std::unique_ptr<Compiler> compiler;
+  std::map<int, WorkerPool> workers; ///< By priority.
+
+  WorkerPool& workersFor(int priority) {
+    const std::lock_guard lock(workersMutex);
+    return workers[priority];
+  }
 
   Compiler& loadCompiler() {
     const std::lock_guard lock(mutex);
@@ -26,7 +32,8 @@ struct Engine::State {
     return *compiler;
   }
 
-  Outcome runGrid(const Launch& launch, DeviceRuntime& runtime, Clock::time_point& deadline) {
+  std::optional<Fault> runGrid(const Launch& launch, Supervisor& supervisor, DeviceRuntime& runtime,
+                               Clock::time_point& deadline) {
     Executable& executable = launch.kernel->executable();
     TieredCode& code = executable.codeFor(launch.block, options.tier,
                                           [this]() -> Compiler& { return loadCompiler(); });
@@ -42,14 +49,15 @@ struct Engine::State {
         launch.cooperative ? memory.allocate(workspaceBytes) : nullptr, release);
     if (workspace) std::memset(workspace.get(), 0, workspaceBytes);
 
-    GridRun grid(launch, {options, memory, runtime, executable.symbols(),
+    GridRun grid(launch, {options, memory, supervisor, runtime, executable.symbols(),
                           reinterpret_cast<uint64_t>(workspace.get()), ++grids});
+    const std::stop_callback onStop(supervisor.stopToken(), [&grid] { grid.cancel(); });
     std::optional<Watchdog> watchdog;
     if (options.timeout.count() != 0) watchdog.emplace(grid, deadline);
     // A chain of short grids could each end before its watchdog woke.
     if (watchdog && Clock::now() > deadline) grid.expire();
     const uint64_t threads = std::min<uint64_t>(options.threads, grid.unclaimedClusters());
-    workers.share(threads - 1, [&] { runBlocks(grid, code); });
+    workersFor(supervisor.priority()).share(threads - 1, [&] { runBlocks(grid, code); });
     watchdog.reset();
     return grid.finish();
   }
@@ -63,23 +71,19 @@ Engine::~Engine() = default;
 
 Memory& Engine::memory() { return state_->memory; }
 
-Outcome Engine::run(const Launch& launch) {
+std::optional<Fault> Engine::run(const Launch& launch, Supervisor& supervisor) {
   DeviceRuntime runtime(launch, state_->memory);
   Clock::time_point deadline = Clock::now() + state_->options.timeout;
-  Outcome outcome = state_->runGrid(launch, runtime, deadline);
-  while (!outcome.fault) {
+  std::optional<Fault> fault = state_->runGrid(launch, supervisor, runtime, deadline);
+  while (!fault) {
     const std::optional<DeviceRuntime::Work> work = runtime.next();
-    if (!work) break;
-    if (const auto* transfer = std::get_if<DeviceRuntime::Transfer>(&*work)) {
+    if (!work || supervisor.stopToken().stop_requested()) break;
+    if (const auto* transfer = std::get_if<DeviceRuntime::Transfer>(&*work))
       (*transfer)();
-      continue;
-    }
-    const Outcome child = state_->runGrid(std::get<Launch>(*work), runtime, deadline);
-    outcome.fault = child.fault;
-    outcome.output += child.output;
-    outcome.errorOutput += child.errorOutput;
+    else
+      fault = state_->runGrid(std::get<Launch>(*work), supervisor, runtime, deadline);
   }
-  return outcome;
+  return fault;
 }
 
 } // namespace heddle::machine

@@ -11,7 +11,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace heddle::machine {
@@ -19,6 +18,7 @@ namespace heddle::machine {
 class Compiler;
 class Host;
 class Kernel;
+class Supervisor;
 
 struct EngineOptions {
   Tier tier = Tier::Auto;
@@ -48,12 +48,6 @@ struct Launch {
   std::vector<std::byte> parameters; ///< Laid out as `Kernel::parameters` says.
 };
 
-struct Outcome {
-  std::optional<Fault> fault;
-  std::string output;      ///< From printf, for the driver to put on stdout.
-  std::string errorOutput; ///< From failed asserts, for stderr.
-};
-
 class Engine {
 public:
   explicit Engine(EngineOptions options);
@@ -66,7 +60,7 @@ public:
   /// Runs the whole grid, on the calling thread and on workers that start when first needed.
   /// Launches from different threads run concurrently, so kernels may wait for each other.
   /// Throws Error if the host runs out of memory or the JIT is forced and fails.
-  Outcome run(const Launch& launch);
+  std::optional<Fault> run(const Launch& launch, Supervisor& supervisor);
 
 private:
   struct State;

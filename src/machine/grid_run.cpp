@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "machine/kernel.h"
+#include "machine/supervisor.h"
 
 #include <fmt/core.h>
 
@@ -14,6 +15,7 @@ uint64_t GridRun::unclaimedClusters() const {
 }
 
 GridRun::ClusterRange GridRun::claim(uint64_t most) {
+  if (unclaimedClusters() > 0 && !stopped()) equipment_.supervisor.beforeBlocks();
   // Long runs suit the prefetcher, and short ones near the end keep the threads level.
   const uint64_t count = std::clamp<uint64_t>(unclaimedClusters() / options().threads / 8, 1, most);
   const uint64_t first = claimed_.fetch_add(count, std::memory_order_relaxed);
@@ -31,11 +33,11 @@ uint64_t GridRun::blockOf(uint64_t cluster, uint32_t rank) const {
 
 void GridRun::record(uint64_t block, FaultKind kind, std::string_view what,
                      std::string_view details) {
-  if (outcome_.fault && faultyBlock_ <= block) return;
+  if (fault_ && faultyBlock_ <= block) return;
   faultyBlock_ = block;
   const Dim3 at = launch_.grid.position(block);
-  outcome_.fault = {kind, fmt::format("{}\n  in kernel {}, block ({},{},{}){}", what,
-                                      demangle(launch_.kernel->name()), at.x, at.y, at.z, details)};
+  fault_ = {kind, fmt::format("{}\n  in kernel {}, block ({},{},{}){}", what,
+                              demangle(launch_.kernel->name()), at.x, at.y, at.z, details)};
 }
 
 void GridRun::fail(uint64_t block, FaultKind kind, std::string_view what,
@@ -53,7 +55,7 @@ void GridRun::expire() {
 void GridRun::noteUnfinished(uint64_t block, std::string_view details) {
   const std::lock_guard lock(mutex_);
   if (!expired_) return;
-  if (outcome_.fault && faultyBlock_ == block) outcome_.fault->message += details;
+  if (fault_ && faultyBlock_ == block) fault_->message += details;
   record(
       block, FaultKind::Timeout,
       fmt::format(
@@ -68,14 +70,9 @@ void GridRun::abandon(std::exception_ptr error) {
   if (!error_) error_ = std::move(error);
 }
 
-void GridRun::write(std::string Outcome::* stream, std::string_view text) {
-  const std::lock_guard lock(mutex_);
-  outcome_.*stream += text;
-}
-
-Outcome GridRun::finish() {
+std::optional<Fault> GridRun::finish() {
   if (error_) std::rethrow_exception(error_);
-  return std::move(outcome_);
+  return std::move(fault_);
 }
 
 } // namespace heddle::machine

@@ -23,6 +23,7 @@ public:
   struct Equipment {
     const EngineOptions& options;
     const Memory& memory;
+    Supervisor& supervisor;
     DeviceRuntime& runtime;
     const uint64_t* symbols;
     uint64_t workspace; ///< Zero unless the launch is cooperative.
@@ -45,7 +46,7 @@ public:
   /// The index in the grid of one of a cluster's blocks.
   uint64_t blockOf(uint64_t cluster, uint32_t rank) const;
 
-  /// Whether a fault or the time limit has ended the launch.
+  /// Whether a fault, the time limit or the supervisor has ended the launch.
   bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
   const std::atomic<bool>& stopFlag() const { return stopped_; }
 
@@ -54,6 +55,8 @@ public:
   void fail(uint64_t block, FaultKind kind, std::string_view what, std::string_view details);
   /// Ends the launch for a reason that is not the kernel's.
   void abandon(std::exception_ptr error);
+  /// Ends the launch with nothing to report.
+  void cancel() { stopped_ = true; }
 
   /// Stops the launch. It has failed only if some block then has cause to call `noteUnfinished`.
   void expire();
@@ -61,10 +64,8 @@ public:
   /// the block adds to the first.
   void noteUnfinished(uint64_t block, std::string_view details);
 
-  void write(std::string Outcome::* stream, std::string_view text);
-
   /// Once all threads have left. Throws what `abandon` was given.
-  Outcome finish();
+  std::optional<Fault> finish();
 
 private:
   void record(uint64_t block, FaultKind kind, std::string_view what, std::string_view details);
@@ -76,7 +77,7 @@ private:
 
   alignas(64) std::atomic<uint64_t> claimed_ = 0;
   std::mutex mutex_;
-  Outcome outcome_;
+  std::optional<Fault> fault_;
   bool expired_ = false;
   uint64_t faultyBlock_ = 0;
   std::exception_ptr error_;

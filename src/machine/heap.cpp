@@ -10,7 +10,7 @@ Heap::~Heap() {
   if (start_) memory_.release(start_);
 }
 
-uint64_t Heap::allocate(uint64_t bytes, uint64_t capacity) {
+uint64_t Heap::allocate(uint64_t bytes, uint64_t capacity, uint64_t alignment) {
   const std::lock_guard lock(mutex_);
   if (taken_.empty() && capacity != capacity_ && capacity != 0) {
     if (std::byte* old = std::exchange(start_, memory_.allocate(capacity))) memory_.release(old);
@@ -18,16 +18,29 @@ uint64_t Heap::allocate(uint64_t bytes, uint64_t capacity) {
     gapsBySize_.clear();
     addGap(reinterpret_cast<uint64_t>(start_), capacity_ = capacity);
   }
-  if (bytes > capacity_) return 0;
-  constexpr uint64_t alignment = 16;
-  bytes = alignUp(std::max<uint64_t>(bytes, 1), alignment);
-  const auto best = gapsBySize_.lower_bound({bytes, 0});
+  if (bytes > capacity_ || alignment > capacity_) return 0;
+  constexpr uint64_t unit = 16;
+  bytes = alignUp(std::max<uint64_t>(bytes, 1), unit);
+  const auto best = gapsBySize_.lower_bound({bytes + std::max(alignment, unit) - unit, 0});
   if (best == gapsBySize_.end()) return 0;
-  const auto [room, address] = *best;
-  removeGap(address, room);
-  if (room > bytes) addGap(address + bytes, room - bytes);
+  const auto [room, start] = *best;
+  const uint64_t address = alignUp(start, alignment), end = address + bytes;
+  if (!payUpTo(end)) return 0;
+  removeGap(start, room);
+  if (address > start) addGap(start, address - start);
+  if (start + room > end) addGap(end, start + room - end);
   taken_[address] = bytes;
   return address;
+}
+
+bool Heap::payUpTo(uint64_t end) {
+  const uint64_t reach = alignUp(end - reinterpret_cast<uint64_t>(start_), Memory::regionBytes);
+  if (reach <= charged_) return true;
+  auto charge = charge_(reach - charged_);
+  if (!charge) return false;
+  charges_.push_back(std::move(charge));
+  charged_ = reach;
+  return true;
 }
 
 bool Heap::release(uint64_t address) {

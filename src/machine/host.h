@@ -23,6 +23,7 @@ public:
   virtual Heap& heap() = 0;
   virtual uint64_t heapBytes() = 0;
 
+  virtual uint64_t mostPendingLaunches() = 0;
   virtual uint32_t device() = 0;
   virtual uint32_t deviceCount() = 0;
   virtual uint32_t cachePreference() = 0;

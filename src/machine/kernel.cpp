@@ -1,6 +1,7 @@
 #include "machine/kernel.h"
 
 #include "ir/liveness.h"
+#include "ir/runtime_calls.h"
 #include "isa/function_pointers.h"
 #include "isa/lower.h"
 #include "machine/executable.h"
@@ -19,6 +20,17 @@ uint32_t estimateRegisters(const ir::Function& function) {
     widest = std::max(widest, words);
   }
   return std::min(widest + temporaries, most);
+}
+
+void noteServices(const ir::Function& function, KernelResources& resources) {
+  function.forEach([&](ir::BlockId, ir::Value value) {
+    const ir::Inst& inst = function[value];
+    if (inst.op != ir::Op::Call) return;
+    const auto service = inst.kind<ir::Service>();
+    resources.prints |= service == ir::Service::Printf;
+    resources.usesHeap |= service == ir::Service::Runtime &&
+                          inst.optionsAs<ir::RuntimeCall>() <= ir::RuntimeCall::CudaFree;
+  });
 }
 
 } // namespace
@@ -68,6 +80,7 @@ Executable& Kernel::executable() {
   KernelResources resources{.sharedBytes = lowered.function.sharedBytes,
                             .localBytes = lowered.function.localBytes,
                             .registers = estimateRegisters(lowered.function)};
+  noteServices(lowered.function, resources);
   std::vector<uint64_t> addresses;
   for (const ptx::VariableSymbol symbol : lowered.symbols) {
     addresses.push_back(reinterpret_cast<uint64_t>(state_->variables->addressOf(symbol)));

@@ -18,6 +18,7 @@ struct KernelResources {
   uint32_t localBytes = 0;
   uint32_t constantBytes = 0;
   uint32_t registers = 0; ///< An estimate, from the values that are live at once.
+  bool prints = false, usesHeap = false;
 };
 
 /// Safe to use from several threads.

@@ -16,6 +16,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <shared_mutex>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unordered_map>
@@ -88,7 +89,10 @@ struct Memory::State {
   std::unordered_map<uint64_t, Allocation> allocations;
   std::unordered_map<uint64_t, int> files; ///< Of the regions that are shared.
   std::multiset<std::pair<uint64_t, uint64_t>> exposed;
-  std::optional<HostMappings> host;
+  HostMappings host{arena.range()};
+  bool hostExposed = false;
+  std::shared_mutex readOnlyMutex;
+  std::multiset<std::pair<uint64_t, uint64_t>> readOnly; ///< Exposed, but not in the table.
 
   uint64_t takeRegion(uint64_t bytes, uint64_t alignment) {
     const auto start = freeInArena.take(bytes + gapBytes, std::max(alignment, chunkBytes));
@@ -230,35 +234,51 @@ void Memory::forbid(const std::byte* start, size_t bytes) {
   state_->table.remove(regionsFrom(start, bytes));
 }
 
-void Memory::exposeHost() { state_->host.emplace(state_->arena.range()); }
+void Memory::exposeHost() { state_->hostExposed = true; }
 
 void Memory::forgetHostMappings() {
-  if (state_->host) state_->host->forget();
+  if (state_->hostExposed) state_->host.forget();
 }
 
 bool Memory::hostAllows(uint64_t address, uint64_t bytes, bool write) const {
-  return state_->host && state_->host->allows(address, bytes, write);
+  if (state_->hostExposed && state_->host.allows(address, bytes, write)) return true;
+  const std::shared_lock lock(state_->readOnlyMutex);
+  return !write && std::ranges::any_of(state_->readOnly, [&](const auto& range) {
+    const uint64_t start = range.first >> pageBits << pageBits;
+    const uint64_t end = alignUp(range.first + range.second, uint64_t{1} << pageBits);
+    return address >= start && address < end && bytes <= end - address;
+  });
 }
 
-void Memory::expose(const void* start, size_t bytes) {
+bool Memory::isMapped(const void* start, size_t bytes, bool write) {
+  state_->host.forget();
+  return state_->host.allows(reinterpret_cast<uint64_t>(start), bytes, write);
+}
+
+void Memory::expose(const void* start, size_t bytes, bool writable) {
   if (bytes == 0) return;
   const AddressRange range{reinterpret_cast<uint64_t>(start), bytes};
   if (bytes > arenaBytes || range.start >> addressBits || range.end() >> addressBits ||
       overlap(range, genericWindow) || overlap(range, state_->arena.range()))
     fail(ErrorKind::InvalidInput, "kernels cannot be given the {} bytes of host memory at {:#x}",
          bytes, range.start);
+  if (!writable) {
+    const std::lock_guard lock(state_->readOnlyMutex);
+    state_->readOnly.emplace(range.start, bytes);
+    return;
+  }
   const std::lock_guard lock(state_->mutex);
   state_->table.add(range);
   state_->exposed.emplace(range.start, bytes);
 }
 
-void Memory::conceal(const void* start, size_t bytes) {
+void Memory::conceal(const void* start, size_t bytes, bool writable) {
   if (bytes == 0) return;
   const AddressRange range{reinterpret_cast<uint64_t>(start), bytes};
-  const std::lock_guard lock(state_->mutex);
-  if (!state_->exposed.extract({range.start, range.bytes}))
+  const std::scoped_lock lock(state_->mutex, state_->readOnlyMutex);
+  if (!(writable ? state_->exposed : state_->readOnly).extract({range.start, range.bytes}))
     fail(ErrorKind::Internal, "concealed host memory that was not exposed");
-  state_->table.remove(range);
+  if (writable) state_->table.remove(range);
 }
 
 } // namespace heddle::machine

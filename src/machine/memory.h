@@ -57,8 +57,11 @@ public:
   void forbid(const std::byte* start, size_t bytes);
 
   /// Lets kernels use the pages under a range of the host's own memory. Ranges may share pages.
-  void expose(const void* start, size_t bytes);
-  void conceal(const void* start, size_t bytes);
+  /// The table has no read-only pages, so reading those is slower.
+  void expose(const void* start, size_t bytes, bool writable = true);
+  void conceal(const void* start, size_t bytes, bool writable = true);
+  /// Whether the process itself may use all of a range of its own memory.
+  bool isMapped(const void* start, size_t bytes, bool write);
 
   /// Lets kernels use whatever the process has mapped. Call it before any kernel runs.
   void exposeHost();

@@ -1,6 +1,7 @@
 #include "machine/worker_pool.h"
 
-#include <csignal>
+#include "base/signals.h"
+
 #include <pthread.h>
 #include <system_error>
 
@@ -30,15 +31,11 @@ void WorkerPool::share(size_t helpers, const std::function<void()>& work) {
 }
 
 void WorkerPool::grow(size_t count) {
-  // The program's signals must go to its own threads.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const SignalsBlocked blocked;
   try {
     while (threads_.size() < count) threads_.emplace_back([this] { serve(); });
   } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer threads will do.
   }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 void WorkerPool::serve() {

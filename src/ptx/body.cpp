@@ -159,8 +159,13 @@ private:
   Operand operand(std::string_view opcode) {
     const uint32_t begin = lexer_.offset();
     Operand parsed = parseOperand(lexer_, opcode == "call");
-    if (parsed.kind != Operand::Element || !parsed.elements.empty()) return parsed;
-    const uint64_t offset = parsed.bits * stride(parsed.name, begin);
+    if (parsed.kind != Operand::Element) return parsed;
+    const uint64_t step = stride(parsed.name, begin), offset = parsed.bits * step;
+    if (!parsed.elements.empty()) {
+      parsed.elements.push_back({.kind = Operand::Integer, .bits = step});
+      parsed.bits = offset;
+      return parsed;
+    }
     if (opcode == "mov" || opcode == "cvta")
       return {.kind = Operand::Name, .name = parsed.name, .bits = offset};
     return {.kind = Operand::Address,

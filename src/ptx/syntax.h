@@ -51,8 +51,9 @@ struct Operand {
     List,    ///< `(elements...)` in a call.
     Pair,    ///< `elements[0]|elements[1]`
     Sink,    ///< `_`
-    /// `name[elements[0] + bits]`: an array indexed by a register, in scalars. A constant index
-    /// is folded: to a Name in `mov` and `cvta`, and to an Address elsewhere.
+    /// `name[i + 2]`: the address `name + elements[0] * elements[1] + bits`, of a register and an
+    /// Integer. A constant index is folded: to a Name in `mov` and `cvta`, and to an Address
+    /// elsewhere.
     Element,
   };
   Kind kind = Sink;

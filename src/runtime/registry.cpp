@@ -3,6 +3,7 @@
 #include "runtime/current.h"
 
 #include <memory>
+#include <unistd.h>
 
 namespace heddle::runtime {
 namespace {
@@ -20,6 +21,7 @@ CUresult bindManagedVariables(const Binary& binary) {
 CUlibrary libraryOf(Binary& binary) {
   if (binary.library != nullptr) return binary.library;
   check(cuLibraryLoadData(&binary.library, binary.image, nullptr, nullptr, 0, nullptr, nullptr, 0));
+  binary.loadedBy = getpid();
   if (const CUresult result = bindManagedVariables(binary); result != CUDA_SUCCESS) {
     cuLibraryUnload(std::exchange(binary.library, nullptr));
     check(result);
@@ -53,7 +55,8 @@ void Registry::removeBinary(Binary* binary) {
   const std::unique_ptr<Binary> owned(binary);
   for (Entries* entries : {&kernels_, &variables_})
     std::erase_if(*entries, [&](const auto& entry) { return entry.second.binary == binary; });
-  if (binary->library != nullptr) cuLibraryUnload(binary->library);
+  // A forked child cannot use CUDA, and is not to be told so just for exiting.
+  if (binary->library != nullptr && binary->loadedBy == getpid()) cuLibraryUnload(binary->library);
 }
 
 void Registry::addKernel(Binary* binary, const void* hostFunction, const char* name) {

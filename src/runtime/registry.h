@@ -20,6 +20,7 @@ struct Binary {
 
   const void* image = nullptr;
   CUlibrary library = nullptr;
+  int loadedBy = 0; ///< The process.
   std::vector<ManagedVariable> managed;
 };
 
@@ -42,7 +43,7 @@ public:
 
   /// Also points host code at the managed variables.
   void load(Binary* binary);
-  /// For when a reset has freed them.
+  /// For when a reset has made the driver forget them.
   void rebindManagedVariables();
 
   /// Null if the address is no kernel's.

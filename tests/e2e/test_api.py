@@ -109,6 +109,47 @@ def test_cubins_from_compilers_and_linkers(heddle, nvcc, program):
     ]
 
 
+@pytest.fixture
+def scenario(heddle, program):
+    def run(name, tier="interpreter"):
+        result = heddle("run", "--tier", tier, "--threads", 2, program("running", "-rdc=true"), name)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.splitlines(), result.stderr
+
+    return run
+
+
+def test_a_fault_ends_the_other_kernels(scenario, tier):
+    output, errors = scenario("fault", tier)
+    assert output == ["both: cudaErrorLaunchFailure"]
+    assert errors.count("heddle: error") == 1
+
+
+def test_an_urgent_kernel_goes_before_unstarted_blocks(scenario):
+    assert scenario("priority") == (["urgent blocks before the last of the others: 300"], "")
+
+
+def test_a_full_printf_buffer_is_written_out(scenario):
+    output, errors = scenario("flood")
+    numbers = [f"{i:999}" for i in range(1000)]
+    assert output == [*numbers[:601], "host", *numbers[601:]]
+    assert "cudaLimitPrintfFifoSize" in errors
+
+
+def test_nanosleep_lasts(scenario, tier):
+    assert scenario("naps", tier) == (["threads that slept for long enough: 128"], "")
+
+
+def test_children_that_a_gpu_may_refuse_run_with_a_warning(scenario):
+    output, errors = scenario("children")
+    assert output == ["children 2560"]
+    assert "cudaLimitDevRuntimePendingLaunchCount" in errors
+
+
+def test_a_forked_child_exits_in_silence(scenario):
+    assert scenario("forks") == (["the child's status 0"], "")
+
+
 def test_timeout(heddle, program):
     output = heddle.output("run", "--timeout", "0.1", program("waiting"))
     assert output == "waiting\nwait: cudaErrorLaunchTimeout\n"

@@ -3,13 +3,15 @@
 #include "driver/current.h"
 #include "driver/driver.h"
 
+#include <bit>
+
 using namespace heddle;
 using namespace heddle::driver;
 
 namespace {
 
 void setFlags(Context& context, unsigned flags) {
-  require((flags & ~CU_CTX_FLAGS_MASK) == 0);
+  require((flags & ~CU_CTX_FLAGS_MASK) == 0 && std::popcount(flags & CU_CTX_SCHED_MASK) <= 1);
   context.preferences().flags = flags;
 }
 

@@ -1,5 +1,6 @@
 // Entry points that copy memory.
 #include "base/entry_points.h"
+#include "driver/current.h"
 #include "driver/driver.h"
 #include "driver/transfer_descriptions.h"
 
@@ -44,6 +45,9 @@ CUresult copyPeer(CUdeviceptr to, CUcontext toContext, CUdeviceptr from, CUconte
                   size_t bytes, When when = {}) {
   return guarded([&] {
     for (CUcontext context : {toContext, fromContext}) Driver::get().contexts.get(context);
+    if (when)
+      Driver::get().captures.refuseIfCapturing(*streamFor(*when),
+                                               "a peer copy; use cudaMemcpyAsync instead");
     requestCopy(device(to), device(from), {bytes}, when);
   });
 }

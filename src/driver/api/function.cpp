@@ -193,7 +193,7 @@ CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function,
                                       const CUlaunchConfig* config) {
   return guarded([&] {
     const KernelCall call = forClusters(function, config);
-    given(clusters) = call.function->activeClusters(call.shape);
+    given(clusters) = call.function->activeClusters(call.function->meaningOf(call.shape));
   });
 }
 

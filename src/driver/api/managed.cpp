@@ -40,7 +40,10 @@ CUmemLocation locationOf(CUdevice place) {
   return {place == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, place};
 }
 
-uint32_t bitOf(int place) { return 1U << (place + 1); }
+uint32_t bitOf(CUmemLocation location) {
+  require(location.type <= CU_MEM_LOCATION_TYPE_HOST);
+  return 1U << (placeOf(location) + 1);
+}
 
 void advise(Pages pages, CUmem_advise advice, CUmemLocation location) {
   for (PageAdvice& page : pages) {
@@ -49,8 +52,8 @@ void advise(Pages pages, CUmem_advise advice, CUmemLocation location) {
     case CU_MEM_ADVISE_UNSET_READ_MOSTLY: page.readMostly = false; break;
     case CU_MEM_ADVISE_SET_PREFERRED_LOCATION: page.preferred = placeOf(location); break;
     case CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: page.preferred = CU_DEVICE_INVALID; break;
-    case CU_MEM_ADVISE_SET_ACCESSED_BY: page.accessedBy |= bitOf(placeOf(location)); break;
-    case CU_MEM_ADVISE_UNSET_ACCESSED_BY: page.accessedBy &= ~bitOf(placeOf(location)); break;
+    case CU_MEM_ADVISE_SET_ACCESSED_BY: page.accessedBy |= bitOf(location); break;
+    case CU_MEM_ADVISE_UNSET_ACCESSED_BY: page.accessedBy &= ~bitOf(location); break;
     default: refuse(CUDA_ERROR_INVALID_VALUE);
     }
   }

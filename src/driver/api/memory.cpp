@@ -116,9 +116,11 @@ CUresult cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags) {
     require(pointer != nullptr && bytes > 0);
     require((flags & ~(CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP |
                        CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY)) == 0);
+    Driver::get().captures.refuseIfUnsafe("registering memory");
     Driver::get().allocations.registerHost(context, static_cast<std::byte*>(pointer), bytes,
                                            (flags & CU_MEMHOSTREGISTER_PORTABLE) |
-                                               CU_MEMHOSTALLOC_DEVICEMAP);
+                                               CU_MEMHOSTALLOC_DEVICEMAP,
+                                           (flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0);
   });
 }
 

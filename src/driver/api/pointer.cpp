@@ -44,6 +44,7 @@ void answer(void* result, CUpointer_attribute which, const Allocation* allocatio
   case CU_POINTER_ATTRIBUTE_MAPPING_SIZE: return put(place ? place->mapping.bytes : found.bytes);
   case CU_POINTER_ATTRIBUTE_MAPPED: return put(int{known});
   case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+    if (found.readOnly) return put(CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ);
     return put(known ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
                      : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE);
   case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:

@@ -199,7 +199,8 @@ void Captures::add(const Stream& stream, NodeWork work) {
 }
 
 void Captures::addKernel(const Stream& stream, KernelCall call) {
-  if (const CUresult code = guarded([&] { call.function->requireLaunchable(call.shape); }))
+  if (const CUresult code =
+          guarded([&] { call.function->requireLaunchable(call.function->meaningOf(call.shape)); }))
     refuseIfCapturing(stream, "a launch that was refused", code);
   const bool early = call.attribute(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
                          .programmaticStreamSerializationAllowed != 0;

@@ -52,7 +52,7 @@ NodeWork workOf(const CUDA_KERNEL_NODE_PARAMS& parameters) {
       describeCall(function != nullptr ? function : reinterpret_cast<CUfunction>(kernel), config,
                    known ? known->context() : contextOr(context));
   call.takeParameters(arguments, extra);
-  call.function->requireFitting(call.shape);
+  call.function->requireFitting(call.function->meaningOf(call.shape));
   return call;
 }
 

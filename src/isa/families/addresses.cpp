@@ -40,7 +40,7 @@ size_t takeVectorLength(Instruction& in) {
 
 const Operand& addressOperand(Instruction& in, size_t index) {
   const Operand& operand = in.operand(index);
-  if (operand.kind == Operand::Element) unsupported("indexing `{}` with a register", operand.name);
+  if (operand.kind == Operand::Element) return operand;
   if (operand.kind != Operand::Address || operand.elements.size() != 1)
     invalid("expected an address in brackets");
   if (!operand.component.empty()) unsupported("a `.{}` address", operand.component);
@@ -50,13 +50,16 @@ const Operand& addressOperand(Instruction& in, size_t index) {
 Place placeOf(Instruction& in, const Operand& address, NamedSpace named) {
   const Operand& base = address.elements[0];
   const Space space = named.inCluster ? Space::Shared : named.space;
+  const auto checked = [&](const Place& place, std::string_view name) {
+    if (space != Space::Generic && space != place.space)
+      invalid("`{}` is not in the instruction's state space", name);
+    return place;
+  };
+  if (address.kind == Operand::Element) return checked(in.placeOfElement(address), address.name);
   const auto held = in.registerType(base);
   if (const auto variable =
-          held || base.kind != Operand::Name ? std::nullopt : in.placeOf(base.name)) {
-    if (space != Space::Generic && space != variable->space)
-      invalid("`{}` is not in the instruction's state space", base.name);
-    return {variable->space, variable->address + (base.bits + address.bits)};
-  }
+          held || base.kind != Operand::Name ? std::nullopt : in.placeOf(base.name))
+    return checked({variable->space, variable->address + (base.bits + address.bits)}, base.name);
   const Expr start = in.read(base, held == Type::I32 ? u32Type : u64Type);
   const Place place{space,
                     resize(start, space <= Space::Global ? Type::I64 : Type::I32) + address.bits};

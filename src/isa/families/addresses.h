@@ -21,7 +21,7 @@ void takeCacheHints(Instruction& in);
 
 size_t takeVectorLength(Instruction& in);
 
-/// An operand of the form `[base + offset]`.
+/// An operand of the form `[base + offset]` or `array[register]`.
 const ptx::Operand& addressOperand(Instruction& in, size_t index);
 
 /// What it refers to. A variable's name says which space a generic address is in.

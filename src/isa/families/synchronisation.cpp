@@ -143,10 +143,18 @@ void activemask(Instruction& in) {
   in.result(activeMask(in));
 }
 
-/// A sleep may last no time at all. It marks a wait, though, so other threads get their turn.
+/// Other threads get their turn, however short the sleep. A GPU's is of about a millisecond at
+/// most.
 void nanosleep(Instruction& in) {
-  in.source(0, in.takeType());
-  in.builder().suspend(Op::Yield, Type::Void, {}, 0);
+  ir::Builder& builder = in.builder();
+  const auto now = [&] { return builder.append(Op::Clock, Type::I64, {}, 1); };
+  const Expr end = now() + resize(apply(Op::MinU, in.source(0, in.takeType()), 1 << 20), Type::I64);
+  builder.suspend(Op::Yield, Type::Void, {}, 0);
+  const ir::BlockId asleep = builder.function().addBlock(), awake = builder.function().addBlock();
+  builder.jump(asleep);
+  builder.moveTo(asleep);
+  builder.branch(now() < end, asleep, awake);
+  builder.moveTo(awake);
 }
 
 constexpr Opcode opcodes[] = {

@@ -19,6 +19,7 @@ enum Status : uint8_t {
   InvalidValue = 1,
   MemoryAllocation = 2,
   InvalidConfiguration = 9,
+  PendingCountExceeded = 69,
   InvalidDeviceFunction = 98,
   InvalidDevice = 101,
 };
@@ -33,6 +34,8 @@ constexpr StatusText statusTexts[] = {
     {InvalidValue, "cudaErrorInvalidValue", "invalid argument"},
     {MemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
     {InvalidConfiguration, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+    {PendingCountExceeded, "cudaErrorLaunchPendingCountExceeded",
+     "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount"},
     {InvalidDeviceFunction, "cudaErrorInvalidDeviceFunction", "invalid device function"},
     {InvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
 };
@@ -80,6 +83,7 @@ public:
   uint64_t call(RuntimeCall which) {
     switch (which) {
     case RuntimeCall::Malloc: return allocate(at(0));
+    case RuntimeCall::AlignedMalloc: return std::has_single_bit(at(1)) ? allocate(at(0), at(1)) : 0;
     case RuntimeCall::Free:
       if (!release(at(0)))
         fail(FaultKind::IllegalAddress,
@@ -142,7 +146,9 @@ private:
     return status;
   }
 
-  uint64_t allocate(uint64_t bytes) { return host_.heap().allocate(bytes, host_.heapBytes()); }
+  uint64_t allocate(uint64_t bytes, uint64_t alignment = 1) {
+    return host_.heap().allocate(bytes, host_.heapBytes(), alignment);
+  }
   bool release(uint64_t address) { return address == 0 || host_.heap().release(address); }
 
   /// Moves what the first operand points to, a word at a time because local memory is interleaved.
@@ -210,8 +216,8 @@ private:
     if (!child) return InvalidConfiguration;
     child->parameters = std::move(contents->second);
     child->parameters.resize(kernel->parameters().bytes);
-    runtime_.enqueue(std::move(*child), stream == tailStream);
-    return Success;
+    return runtime_.launch(std::move(*child), stream == tailStream) ? Success
+                                                                    : PendingCountExceeded;
   }
 
   bool isValid(Box box, Extent extent) const {

@@ -3,6 +3,7 @@
 #include "machine/addressing.h"
 #include "machine/services/printf_format.h"
 #include "machine/services/services.h"
+#include "machine/supervisor.h"
 
 #include <fmt/core.h>
 
@@ -82,7 +83,11 @@ bool writeText(const Operation& operation) {
     text += (prints ? printfText : assertionText)(operation, lane, memory);
     if (memory.faulted()) return false;
   }
-  operation.block.grid->write(prints ? &Outcome::output : &Outcome::errorOutput, text);
+  Supervisor& supervisor = operation.block.grid->equipment().supervisor;
+  if (prints)
+    supervisor.print(text);
+  else
+    supervisor.printAssertion(text);
   return true;
 }
 

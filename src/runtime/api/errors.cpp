@@ -78,6 +78,11 @@ const char* cudaGetErrorString(cudaError_t code) {
   case cudaErrorInvalidSymbol: return "invalid device symbol";
   case cudaErrorInvalidDevicePointer: return "invalid device pointer";
   case cudaErrorInvalidMemcpyDirection: return "invalid copy direction for memcpy";
+  case cudaErrorInvalidChannelDescriptor: return "invalid channel descriptor";
+  case cudaErrorInvalidFilterSetting: return "linear filtering not supported for non-float type";
+  case cudaErrorInvalidNormSetting: return "read as normalized float not supported for data type";
+  case cudaErrorLaunchPendingCountExceeded:
+    return "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount";
   case cudaErrorMissingConfiguration: return "__global__ function call is not configured";
   case cudaErrorInvalidDeviceFunction: return "invalid device function";
   default: break;

@@ -39,7 +39,7 @@ __global__ void brief(int* out, int absent) {
 
 __global__ void chain(int* out, int left) {
   ++*out;
-  if (left > 0) chain<<<1, 1>>>(out, left - 1);
+  if (left > 0) chain<<<1, 1, 0, cudaStreamTailLaunch>>>(out, left - 1);
 }
 
 __global__ void asserts(int*, int culprit) {

@@ -147,6 +147,23 @@ TEST_F(Streams, KernelsPrintWhenTheProgramSynchronises) {
             "before\nhi\nafter\n");
 }
 
+TEST_F(Streams, ALegacyCopyTakesItsTurnInTheContextOfItsMemory) {
+  ASSERT_OK(cuLaunchHostFunc(newStream(CU_STREAM_DEFAULT), Gate::pass, &gate));
+  ASSERT_OK(append(1));
+  CUcontext other = nullptr;
+  CUdeviceptr copy = 0;
+  ASSERT_OK(cuCtxCreate(&other, nullptr, 0, 0));
+  ASSERT_OK(cuMemAlloc(&copy, 4));
+  ASSERT_OK(cuMemcpyPeer(copy, other, words, context, 4));
+  EXPECT_EQ(cuStreamQuery(nullptr), CUDA_ERROR_NOT_READY);
+  ASSERT_OK(cuCtxPopCurrent(nullptr));
+  ASSERT_OK(append(2));
+  gate.open();
+  EXPECT_THAT(read(copy), ElementsAre(1));
+  EXPECT_THAT(read(words), ElementsAre(12));
+  ASSERT_OK(cuCtxDestroy(other));
+}
+
 TEST_F(Streams, PrioritiesAreClampedAndStaleHandlesRefused) {
   CUstream stream = nullptr;
   int priority = 0;

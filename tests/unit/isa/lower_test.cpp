@@ -52,6 +52,10 @@ TEST(Lower, MalformedInstructionsAreExplained) {
                   {"add.u32 r0, !r1, r1", "only a predicate takes `!`"},
                   {"add.u32 r0, v, r1", "`v` is a vector"},
                   {"add.f64.f16 d0, h0, d1", "only f16 and bf16 mix with f32"},
+                  {"frobnify.b32 r0", "`frobnify` is not an instruction of PTX"},
+                  {"ld.const.u32 r0, table[p0]", "a register of 32 or 64 bits"},
+                  {"ld.shared.u32 r0, table[r1]", "not in the instruction's state space"},
+                  {"add.u64 d0, d1, table[r1]", "can index an array"},
                   {"mov r0, r1", "needs a type"},
                   {"cvt.s32.f32 r0, r1", "needs .rni"},
                   {"ld.global.u32 r0, d0", "address in brackets"},
@@ -68,12 +72,12 @@ TEST(Lower, MalformedInstructionsAreExplained) {
 
 TEST(Lower, UnsupportedInstructionsAreNamed) {
   expectRefusals(ErrorKind::Unsupported,
-                 {{"frobnify.b32 r0", "the instruction `frobnify` is not supported"},
+                 {{"multimem.st.b32 [d0], r0", "the instruction `multimem` is not supported"},
                   {"add.frob.u32 r0, r1, r2", "the modifier `.frob`"},
                   {"add.u32 r0, r1, r2, r3", "with 4 operands"},
                   {"rem.f32 r0, r1, r2", "`rem` on this type"},
                   {"mov.u32 r0, %pm3", "the special register `%pm3`"},
-                  {"ld.const.u32 r0, table[r1]", "indexing `table` with a register"},
+
                   {"call cudaFrobnify", "calling `cudaFrobnify` from a kernel"}});
 }
 

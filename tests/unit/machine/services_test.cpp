@@ -66,7 +66,12 @@ class HeapTest : public testing::Test {
 protected:
   static constexpr uint64_t capacity = 1 << 16;
   Memory memory;
-  Heap heap{memory};
+  uint64_t hostRoom = ~0ULL;
+  Heap heap{memory, [this](uint64_t bytes) -> std::shared_ptr<const void> {
+              if (bytes > hostRoom) return nullptr;
+              hostRoom -= bytes;
+              return std::make_shared<int>();
+            }};
 };
 
 TEST_F(HeapTest, RefusesWhatDoesNotFit) {
@@ -81,6 +86,22 @@ TEST_F(HeapTest, ReleasesOnlyLiveAllocations) {
   EXPECT_FALSE(heap.release(address + 16));
   EXPECT_TRUE(heap.release(address));
   EXPECT_FALSE(heap.release(address));
+}
+
+TEST_F(HeapTest, TakesFromTheHostOnlyAsFarAsItHasReached) {
+  constexpr uint64_t large = 1 << 30;
+  hostRoom = 8 << 20;
+  const uint64_t first = heap.allocate(5 << 20, large);
+  EXPECT_NE(first, 0U);
+  EXPECT_EQ(heap.allocate(5 << 20, large), 0U);
+  heap.release(first);
+  EXPECT_EQ(heap.allocate(8 << 20, large), first);
+}
+
+TEST_F(HeapTest, AlignsAndKeepsWhatItSkips) {
+  const uint64_t first = heap.allocate(16, capacity), aligned = heap.allocate(16, capacity, 4096);
+  EXPECT_EQ(aligned, (first + 4096) / 4096 * 4096);
+  EXPECT_EQ(heap.allocate(16, capacity), first + 16);
 }
 
 TEST_F(HeapTest, GrowsOnlyWhenEmpty) {

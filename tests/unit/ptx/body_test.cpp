@@ -69,10 +69,10 @@ TEST(Body, TellsListsFromExpressions) {
 }
 
 TEST(Body, ScalesAnIndexByTheNearestDeclaration) {
-  EXPECT_THAT(
-      operandsOf("ld r, a[3]; { .local .u16 a[8]; mov d, a[3]; } st a[1], r; ld r, a[i+2];",
-                 ".global .u64 a[4];"),
-      ElementsAre("r", "address(a)+24", "d", "a+6", "address(a)+8", "r", "r", "element a(i)+2"));
+  EXPECT_THAT(operandsOf("ld r, a[3]; { .local .u16 a[8]; mov d, a[3]; } st a[1], r; ld r, a[i+2];",
+                         ".global .u64 a[4];"),
+              ElementsAre("r", "address(a)+24", "d", "a+6", "address(a)+8", "r", "r",
+                          "element a(i)(int+8)+16"));
   EXPECT_THAT(operandsOf("op v[3];", ".global .v2 .u32 v[4];"), ElementsAre("address(v)+12"));
 }
 

@@ -176,7 +176,7 @@ TEST_F(Runtime, SymbolsAreCopiedWithinTheirBounds) {
             cudaErrorInvalidMemcpyDirection);
 }
 
-TEST_F(Runtime, ManagedVariablesAreSharedAndStartAfreshAfterAReset) {
+TEST_F(Runtime, ManagedVariablesAreSharedAndOutliveAReset) {
   ASSERT_EQ(__cudaInitModule(program.handle), 1);
   *program.sharedCount += 100;
   ASSERT_OK(program.runCount());
@@ -185,7 +185,7 @@ TEST_F(Runtime, ManagedVariablesAreSharedAndStartAfreshAfterAReset) {
   EXPECT_EQ(value, 127U);
   ASSERT_OK(cudaDeviceReset());
   ASSERT_OK(cudaFree(nullptr));
-  EXPECT_EQ(*program.sharedCount, 7U);
+  EXPECT_EQ(*program.sharedCount, 127U);
 }
 
 TEST_F(Runtime, AResetClearsAStickyError) {
