@@ -22,24 +22,22 @@ struct Located {
   }
 };
 
-Located locate(const Side& side, Box box) {
-  const auto allocation = Driver::get().allocationAt(side.address);
+Located locate(const Side& side, Box box, bool writes) {
+  Driver& driver = Driver::get();
+  const auto allocation = driver.allocationAt(side.address);
   const Region region{reinterpret_cast<std::byte*>(side.address), side.pitch, side.slicePitch,
                       allocation};
   const size_t span = region.span(box);
   require(span >= box.width && (box.height == 1 || side.pitch >= box.width));
   require(box.depth == 1 || side.slicePitch >= region.span({box.width, box.height}));
   if (allocation)
-    require(allocation->holds(side.address, span));
+    require(allocation->holds(side.address, span) && !(writes && allocation->readOnly));
+  else if (side.saidToBeDevice)
+    require(driver.settings.pageable &&
+            driver.engine.memory().isMapped(region.start, span, writes));
   else
-    require(!side.saidToBeDevice && side.address != 0 && span <= ~side.address);
+    require(side.address != 0 && span <= ~side.address);
   return {region, allocation};
-}
-
-Located locateTarget(const Side& side, Box box) {
-  Located target = locate(side, box);
-  require(!target.allocation || !target.allocation->readOnly);
-  return target;
 }
 
 Runner withoutWaiting(Box box) {
@@ -51,7 +49,9 @@ Runner runnerFor(const Located& to, const Located& from, Box box, When when) {
     return to.hiddenFromHost() && from.hiddenFromHost() ? withoutWaiting(box) : Runner::Caller;
   if (!to.allocation || (!to.onDevice() && !from.onDevice())) return Runner::Caller;
   if (from.allocation) return withoutWaiting(box);
-  return box.bytes() <= mostStagedBytes ? Runner::CallerIfIdle : Runner::Caller;
+  // If kernels may write to pageable memory, it cannot be read ahead of its turn.
+  return box.bytes() <= mostStagedBytes && !Driver::get().settings.pageable ? Runner::CallerIfIdle
+                                                                            : Runner::Caller;
 }
 
 /// A copy in the legacy stream is also in that of any other context whose memory it touches.
@@ -72,8 +72,8 @@ std::vector<std::shared_ptr<Stream>> alsoIn(const Stream& stream, const Located&
 void requestCopy(const Side& to, const Side& from, Box box, When when) {
   const auto stream = streamFor(when.value_or(nullptr));
   if (box.empty()) return;
-  const Located target = locateTarget(to, box);
-  const Located source = locate(from, box);
+  const Located target = locate(to, box, true);
+  const Located source = locate(from, box, false);
   const auto others = alsoIn(*stream, target, source);
   std::vector<Milestone> after;
   for (const auto& other : others)
@@ -89,7 +89,7 @@ void requestFill(const Side& to, Box box, uint32_t value, unsigned elementBytes,
   const auto stream = streamFor(when.value_or(nullptr));
   if (box.empty()) return;
   require(to.address % elementBytes == 0 && (box.height == 1 || to.pitch % elementBytes == 0));
-  const Located target = locateTarget(to, box);
+  const Located target = locate(to, box, true);
   stream->context().submit(*stream, Fill{target.region, box, value, elementBytes},
                            when || target.hiddenFromHost() ? withoutWaiting(box) : Runner::Caller);
 }

@@ -11,7 +11,7 @@ namespace heddle::driver {
 /// One side of a transfer, as the program describes it.
 struct Side {
   CUdeviceptr address = 0;
-  bool saidToBeDevice = false; ///< If so, it must be memory that CUDA knows.
+  bool saidToBeDevice = false; ///< If so, it must be memory that kernels may use.
   size_t pitch = 0, slicePitch = 0;
 };
 

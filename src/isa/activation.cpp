@@ -156,10 +156,10 @@ bool Activation::takesAddressOf(std::string_view name) const {
 
 LocalVariable Activation::allocateLocal(const ptx::Variable& variable) {
   const uint64_t offset = alignUp(top_, std::max(variable.alignment, 4U));
-  if (offset > mostLocalBytes || variable.bytes() > mostLocalBytes - offset)
+  if (offset > mostLocalBytes || roomFor(variable) > mostLocalBytes - offset)
     fail(ErrorKind::InvalidPtx, "{} needs more than the {} KiB of local memory that a thread has",
          demangle(function_->name), mostLocalBytes >> 10);
-  top_ = static_cast<uint32_t>(alignUp(offset + variable.bytes(), 4));
+  top_ = static_cast<uint32_t>(alignUp(offset + roomFor(variable), 4));
   frame_.bytes = std::max(frame_.bytes, top_);
   state_.subroutines.alignFramesTo(variable.alignment);
   return {static_cast<uint32_t>(offset)};

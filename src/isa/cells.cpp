@@ -31,7 +31,7 @@ Cells makeCells(ir::Function& function, const ptx::Variable& variable) {
     unsupported("an argument of {} bytes", variable.bytes());
   if (isRegister && variable.type.bits == 128)
     return {function.addVariable(Type::I64), function.addVariable(Type::I64)};
-  Cells cells(isRegister ? variable.vector : ceilDiv(variable.bytes(), 4));
+  Cells cells(isRegister ? variable.vector : ceilDiv(roomFor(variable), 4));
   for (ir::VariableId& cell : cells)
     cell = function.addVariable(isRegister ? irType(variable.type) : Type::I32);
   return cells;

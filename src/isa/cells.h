@@ -14,6 +14,15 @@ using Cells = std::vector<ir::VariableId>;
 /// The IR type of a register or an operand.
 ir::Type irType(ptx::Type type);
 
+/// Whether a parameter is the array of no size that stands for `...`.
+inline bool isVariadic(const ptx::Variable& variable) {
+  return variable.space == ptx::Space::Param && variable.elements == 0;
+}
+/// The bytes that a variable is given. Every call passes the same number for `...`.
+inline uint64_t roomFor(const ptx::Variable& variable) {
+  return isVariadic(variable) ? 512 : variable.bytes();
+}
+
 Cells makeCells(ir::Function& function, const ptx::Variable& variable);
 std::vector<ir::Expr> readCells(ir::Builder& builder, const Cells& cells);
 void writeCells(ir::Builder& builder, const Cells& cells, const std::vector<ir::Expr>& values);

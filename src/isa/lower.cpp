@@ -9,6 +9,17 @@
 
 namespace heddle::isa {
 
+namespace {
+
+/// NVIDIA's compiler spreads a call over many lines.
+std::string onOneLine(std::string_view text) {
+  std::string line(text);
+  std::erase_if(line, [](char c) { return c == '\n' || c == '\r'; });
+  return line;
+}
+
+} // namespace
+
 LoweredKernel lowerKernel(const ptx::Program& program, ptx::FunctionSymbol kernel) {
   KernelState state(program);
   const auto explain = [&](ErrorKind kind, const std::string& problem) {
@@ -22,7 +33,7 @@ LoweredKernel lowerKernel(const ptx::Program& program, ptx::FunctionSymbol kerne
     if (origin.text.empty()) throw explain(error.kind(), error.what());
     throw explain(error.kind(),
                   fmt::format("{}\n  at {}\n  in `{}` ({}:{})", error.what(), ir::describe(origin),
-                              origin.text, origin.ptx.file, origin.ptx.number));
+                              onOneLine(origin.text), origin.ptx.file, origin.ptx.number));
   } catch (const Error& error) {
     throw explain(error.kind(), error.what());
   }

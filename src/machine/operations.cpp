@@ -12,12 +12,21 @@
 namespace heddle::machine {
 namespace {
 
+/// The global timer counts from 1970, which `cuda::std::chrono::system_clock` relies on, but it
+/// does not jump when the host's clock is set.
+uint64_t nanosecondsSince1970() {
+  using std::chrono::steady_clock, std::chrono::system_clock;
+  static const auto offset =
+      system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch();
+  return std::chrono::nanoseconds(steady_clock::now().time_since_epoch() + offset).count();
+}
+
 /// The multiprocessor's clock ticks at the model's rate in real time, so that a kernel that spins
 /// for some cycles takes as long as it would on the GPU.
 uint64_t readClock(const Operation& operation) {
+  if (operation.inst.imm == 1) return nanosecondsSince1970();
   const auto now = std::chrono::steady_clock::now().time_since_epoch();
   const auto nanoseconds = static_cast<uint64_t>(std::chrono::nanoseconds(now).count());
-  if (operation.inst.imm == 1) return nanoseconds;
   constexpr uint64_t perMillisecond = 1'000'000;
   const uint64_t rate = operation.block.grid->options().clockKilohertz;
   return nanoseconds / perMillisecond * rate + nanoseconds % perMillisecond * rate / perMillisecond;

@@ -4,6 +4,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,8 @@ def test_pageable(heddle, program, tier, mistake):
         "sum: cudaSuccess",
         "last 1063",
         "from a read-only page 10",
+        "filled, doubled and copied 33686018",
+        "fill a read-only page: cudaErrorInvalidValue",
         "mistake: cudaErrorIllegalAddress",
     ]
 
@@ -111,8 +114,9 @@ def test_cubins_from_compilers_and_linkers(heddle, nvcc, program):
 
 @pytest.fixture
 def scenario(heddle, program):
-    def run(name, tier="interpreter"):
-        result = heddle("run", "--tier", tier, "--threads", 2, program("running", "-rdc=true"), name)
+    def run(name, tier="interpreter", timeout=0):
+        flags = ["--tier", tier, "--threads", 2, "--timeout", timeout]
+        result = heddle("run", *flags, program("running", "-rdc=true"), name)
         assert result.returncode == 0, result.stderr
         return result.stdout.splitlines(), result.stderr
 
@@ -138,6 +142,18 @@ def test_a_full_printf_buffer_is_written_out(scenario):
 
 def test_nanosleep_lasts(scenario, tier):
     assert scenario("naps", tier) == (["threads that slept for long enough: 128"], "")
+
+
+def test_the_global_timer_is_the_time_of_day(scenario):
+    before = time.time()
+    output, _ = scenario("timer")
+    assert before - 60 < int(output[0]) / 1e9 < time.time() + 60
+
+
+def test_timeout_ends_a_while_node(scenario):
+    output, errors = scenario("loop", timeout=0.1)
+    assert output == ["loop: cudaErrorLaunchTimeout"]
+    assert "while node" in errors
 
 
 def test_children_that_a_gpu_may_refuse_run_with_a_warning(scenario):

@@ -1,10 +1,13 @@
 #include "driver/graph/run.h"
 
+#include "base/log.h"
+#include "driver/driver.h"
 #include "driver/graph/graph_memory.h"
 #include "driver/threads.h"
 
 #include <condition_variable>
 #include <deque>
+#include <fmt/format.h>
 #include <set>
 
 namespace heddle::driver {
@@ -124,12 +127,23 @@ void GraphRun::run(const Plan::Step& step) {
   context_->setFault(guarded(perform));
 }
 
+void GraphRun::runLoop(const Plan& body, const Condition& condition) {
+  const auto timeout = Driver::get().settings.timeout;
+  const auto deadline = Clock::now() + timeout;
+  while (condition.value() != 0 && context_->fault() == CUDA_SUCCESS) {
+    if (timeout.count() != 0 && Clock::now() > deadline) {
+      logError(fmt::format("time-out: a graph's while node was still looping after {} s; raise "
+                           "--timeout if it is only slow",
+                           std::chrono::duration<double>(timeout).count()));
+      refuse(CUDA_ERROR_LAUNCH_TIMEOUT);
+    }
+    run(body);
+  }
+}
+
 void GraphRun::runConditional(const Plan::Step& step, const ConditionalWork& work) {
   const auto value = work.condition->value();
-  if (work.type == CU_GRAPH_COND_TYPE_WHILE) {
-    while (value != 0 && context_->fault() == CUDA_SUCCESS) run(step.bodies.front());
-    return;
-  }
+  if (work.type == CU_GRAPH_COND_TYPE_WHILE) return runLoop(step.bodies.front(), *work.condition);
   const uint32_t chosen = work.type == CU_GRAPH_COND_TYPE_IF ? uint32_t{value == 0} : value.load();
   if (chosen < step.bodies.size()) run(step.bodies[chosen]);
 }

@@ -22,6 +22,7 @@ private:
   class Branches;
   void run(const Plan& plan);
   void run(const Plan::Step& step);
+  void runLoop(const Plan& body, const Condition& condition);
   void runConditional(const Plan::Step& step, const ConditionalWork& work);
   void changeHands(bool freeFirst);
 

@@ -65,11 +65,19 @@ public:
       : in_(in), results_(results), arguments_(arguments) {}
 
   void to(ptx::FunctionSymbol callee) {
-    if (callee->parameters.size() != arguments_.size() || callee->results.size() < results_.size())
+    const std::vector<ptx::Variable>& formals = callee->parameters;
+    const bool isOpen = !formals.empty() && isVariadic(formals.back());
+    if (arguments_.size() > formals.size() || arguments_.size() + isOpen < formals.size() ||
+        callee->results.size() < results_.size())
       invalid("the call does not match {}", demangle(callee->name));
-    CallValues values;
-    for (size_t i = 0; i < arguments_.size(); ++i)
-      values.push_back(pass(arguments_[i], callee->parameters[i]));
+    CallValues values(formals.size());
+    for (size_t i = 0; i < arguments_.size(); ++i) values[i] = pass(arguments_[i], formals[i]);
+    if (isOpen) {
+      const uint64_t room = roomFor(formals.back());
+      if (4 * values.back().size() > room)
+        unsupported("passing more than {} bytes for `...`", room);
+      values.back().resize(room / 4, in_.builder().constant(Type::I32, 0));
+    }
     const CallValues returned = isSupplied(*callee.entity)
                                     ? callSupplied(in_.activation(), callee->name, values)
                                     : in_.activation().call(callee, values);

@@ -26,6 +26,13 @@ int main(int, char** arguments) {
   finish();
   std::printf("from a read-only page %d\n", stack[0]);
 
+  const DeviceArray<int> copy(1);
+  CHECK(cudaMemsetAsync(heap.data(), 1, 256));
+  sum<<<1, 64>>>(global, heap.data(), heap.data());
+  CHECK(cudaMemcpyAsync(copy, global, 4, cudaMemcpyDeviceToDevice));
+  printIntegers("filled, doubled and copied", copy);
+  show("fill a read-only page", cudaMemset(const_cast<int*>(readOnly), 0, 4));
+
   int* page = (int*)mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   sum<<<1, 64>>>(page, global, global);
   finish();

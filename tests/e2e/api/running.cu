@@ -82,6 +82,29 @@ void naps() {
   std::printf("threads that slept for long enough: %d\n", seen);
 }
 
+__global__ void readTimer(u64* out) { *out = now(); }
+
+void timer() {
+  const DeviceArray<u64> nanoseconds(1);
+  readTimer<<<1, 1>>>(nanoseconds);
+  std::printf("%llu\n", nanoseconds.read()[0]);
+}
+
+void loop() {
+  const cudaGraph_t graph = newGraph();
+  cudaGraphNodeParams parameters{cudaGraphNodeTypeConditional};
+  parameters.conditional.type = cudaGraphCondTypeWhile;
+  parameters.conditional.size = 1;
+  CHECK(cudaGraphConditionalHandleCreate(&parameters.conditional.handle, graph, 1,
+                                         cudaGraphCondAssignDefault));
+  cudaGraphNode_t node = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CHECK(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters));
+  CHECK(cudaGraphInstantiate(&executable, graph));
+  CHECK(cudaGraphLaunch(executable, nullptr));
+  show("loop", cudaDeviceSynchronize());
+}
+
 __global__ void launchMany(int depth) {
   if (depth == 0)
     atomicAdd(&seen, 1);
@@ -105,7 +128,7 @@ void forks() {
 
 int main(int, char** arguments) {
   const std::map<std::string, void (*)()> scenarios = {
-      {"fault", fault}, {"priority", priority}, {"flood", flood},
-      {"naps", naps},   {"children", children}, {"forks", forks}};
+      {"fault", fault},       {"priority", priority}, {"flood", flood}, {"naps", naps},
+      {"children", children}, {"forks", forks},       {"timer", timer}, {"loop", loop}};
   scenarios.at(arguments[1])();
 }
