@@ -1,6 +1,6 @@
 // A matrix product on the tensor cores, against OpenBLAS's sgemm.
-#include "../../bench.h"
 #include "../../device.h"
+#include "inputs.h"
 
 #include <mma.h>
 
@@ -26,9 +26,7 @@ __global__ void gemm(const half* a, const half* b, float* c, int n) {
 int main(int argc, char** argv) {
   const bool small = bench::isSmall(argc, argv);
   const int n = small ? 256 : 1024;
-  // Small integers, so that every order of addition gives the same.
-  const auto a = bench::uniform<int>(size_t{1} * n * n, 1, -4, 4),
-             b = bench::uniform<int>(a.size(), 2, -4, 4);
+  const auto a = randomHalves(size_t{1} * n * n, 1), b = randomHalves(a.size(), 2);
 
   cu::Array<half> dA(std::vector<half>(a.begin(), a.end())),
       dB(std::vector<half>(b.begin(), b.end()));
