@@ -5,9 +5,10 @@
 // fraction bits, and added as integers. The total is cut towards zero to f32, or rounded to f16.
 //
 // `sumExactly` is that rule for one element. `sumTile` does it with vectors of floats, and leaves
-// to it the elements that have an infinity, a NaN, or an exponent too far out for that.
+// to it the elements that have an infinity, a NaN, or an exponent too far out for that. Most
+// products have no such element, and ordinary_products.cpp does those faster.
 #include "ir/lane_rules.h"
-#include "machine/matrix/panel.h"
+#include "machine/matrix/float_formats.h"
 
 namespace heddle::machine {
 namespace {
@@ -15,24 +16,6 @@ namespace {
 using ir::Lanes;
 using ir::MatrixType;
 using ir::tileRows;
-
-constexpr int bias = 127;
-
-struct Format {
-  unsigned bits, exponentBits;
-  int leastExponent; ///< That of the subnormals.
-  float beyond;      ///< What `widen` makes of infinity, or of NaN if the format has none.
-};
-
-constexpr Format formatOf(MatrixType type) {
-  switch (type) {
-  case MatrixType::F16: return {16, 5, -14, 65536};
-  case MatrixType::BF16: return {16, 8, -126, INFINITY};
-  case MatrixType::E4M3: return {8, 4, -6, 480};
-  case MatrixType::E5M2: return {8, 5, -14, 65536};
-  default: return {32, 8, -126, INFINITY};
-  }
-}
 
 struct Rules {
   Format a, b, c;
@@ -47,17 +30,6 @@ struct Rules {
     if (form.asHalves) a.leastExponent = b.leastExponent = formatOf(MatrixType::F16).leastExponent;
   }
 };
-
-/// The element at the top of each word. The largest exponent is taken as one more finite one.
-template <MatrixType type> Floats widen(Words words) {
-  constexpr Format format = formatOf(type);
-  constexpr unsigned kept = type == MatrixType::TF32 ? 19 : format.bits;
-  constexpr unsigned shift = 8 - format.exponentBits;
-  constexpr uint32_t magnitude = (~0U << (32 - kept) & INT32_MAX) >> shift;
-  const auto value = Floats(Words(Ints(words) >> shift) & (0x8000'0000 | magnitude));
-  if constexpr (shift == 0) return value;
-  return value * std::bit_cast<float>(uint32_t(2 * bias - 1 + format.leastExponent) << 23);
-}
 
 // A product with a zero gets a negative biased exponent, and one with an infinity a huge one.
 constexpr int16_t zeroExponent = -1000, specialExponent = 4000;
@@ -160,39 +132,6 @@ uint32_t sumExactly(const Rules& rules, const Row& row, unsigned column, float a
   return std::bit_cast<uint32_t>(ir::canonicalNan(static_cast<float>(total)));
 }
 
-Words roundToHalves(Words magnitudes, Words signs) {
-  const auto normal = Ints((magnitudes - (112U << 23) + 0xfff + (magnitudes >> 13 & 1)) >> 13);
-  // Adding a half leaves the units of the smallest f16 in the low bits.
-  const Ints subnormal = Ints(Floats(magnitudes) + 0.5F) - std::bit_cast<int32_t>(0.5F);
-  const Ints halves = Ints(magnitudes) < 113 << 23 ? subnormal : smaller(normal, Ints{} + 0x7c00);
-  return Words(halves) | (signs >> 16 & Words(halves != 0));
-}
-
-/// The bits of `magnitudes * units` in the type of the sums, with the signs of `totals`.
-template <bool toHalves> Words narrow(Ints totals, Ints magnitudes, Floats units, uint32_t kept) {
-  const Words signs = Words(totals) & 0x8000'0000;
-  // Clearing the first bit that does not fit makes the conversion round down.
-  const Floats cut = __builtin_convertvector(magnitudes & ~(magnitudes >> 24), Floats);
-  const auto bits = Words(cut * units);
-  if constexpr (!toHalves) return (bits & kept) | signs;
-  const auto inexact = Words(__builtin_convertvector(cut, Ints) != magnitudes);
-  return roundToHalves(bits | inexact >> 31, signs);
-}
-
-template <bool toHalves> Floats loadAddends(const Lanes* const* c, unsigned row) {
-  if constexpr (!toHalves) return Floats(loadSumRow(*c[0], *c[1], row));
-  const Words pairs = loadSumRow(*c[0], *c[0], row);
-  return widen<MatrixType::F16>(
-      __builtin_shufflevector(pairs << 16, pairs, 0, 1, 2, 3, 12, 13, 14, 15));
-}
-
-template <bool toHalves> void storeSums(Lanes* const* d, unsigned row, Words sums) {
-  if constexpr (toHalves)
-    storeVector(rowsOf(*d[0])(row), evenColumns(sums) | oddColumns(sums) << 16);
-  else
-    storeSumRow(*d[0], *d[1], row, sums);
-}
-
 /// A tile of sums, and what it is made from.
 struct Tile {
   const Rules& rules;
@@ -212,9 +151,6 @@ struct Work {
 
 // Between these exponents, floats hold every product that counts, and the result.
 constexpr int leastSafe = 2 * bias - 100, mostSafe = 2 * bias + 100;
-
-/// Sixteen products stay below 2^31, so a total that C made overflow is beyond this either way.
-constexpr uint32_t largestSafeTotal = (1U << 31) - (1U << 26);
 
 /// Does the sums again that vectors cannot be trusted with.
 [[gnu::noinline]] void review(const Tile& tile, const Work& work) {
@@ -306,11 +242,10 @@ template <bool toHalves> void sumTile(const Tile& tile) {
   }
   addProducts(tile.a, tile.b, work);
   for (unsigned row = 0; row < tileRows; ++row) {
-    const auto totals = Ints(work.totals[row]);
-    const Words magnitudes = smaller(Words(totals), -Words(totals));
+    const Words totals = work.totals[row], magnitudes = smaller(totals, -totals);
     largestTotals = larger(largestTotals, magnitudes);
-    const auto units = Floats((2U * bias << 23) - Words(work.scales[row]));
-    storeSums<toHalves>(d, row, narrow<toHalves>(totals, Ints(magnitudes), units, kept));
+    const Words units = (2U * bias << 23) - Words(work.scales[row]);
+    storeSums<toHalves>(d, row, narrow<toHalves>(totals, magnitudes, units, kept));
   }
   if (anyNegative((outliers > mostSafe - leastSafe) | (largestTotals > largestSafeTotal)))
     review(tile, work);
@@ -340,6 +275,7 @@ template <bool toHalves> void sumFloats(const Product& product) {
 } // namespace
 
 void multiplyFloats(const Product& product) {
+  if (multiplyOrdinaryFloats(product)) return;
   if (product.form.sum == MatrixType::F16) return runVectorised<sumFloats<true>>(product);
   runVectorised<sumFloats<false>>(product);
 }

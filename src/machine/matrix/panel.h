@@ -8,8 +8,6 @@
 #include "machine/matrix/product.h"
 #include "machine/matrix/vectors.h"
 
-#include <array>
-
 namespace heddle::machine {
 
 constexpr unsigned wordsPerRow = 4;
@@ -26,6 +24,7 @@ struct Panel {
 /// Calls `decode(tile, index, words)` for the four vectors of each tile.
 template <class Decode>
 void forEachVector(const ir::Lanes* const* tiles, unsigned count, bool isB, Decode decode) {
+#pragma GCC unroll 2
   for (unsigned tile = 0; tile < count; ++tile) {
     Words words[4];
 #pragma GCC unroll 4
@@ -46,21 +45,17 @@ void forEachVector(const ir::Lanes* const* tiles, unsigned count, bool isB, Deco
 }
 
 inline Words loadSumRow(const ir::Lanes& even, const ir::Lanes& odd, unsigned row) {
-  return __builtin_shufflevector(loadVector<FourWords>(rowsOf(even)(row)),
-                                 loadVector<FourWords>(rowsOf(odd)(row)), 0, 1, 2, 3, 4, 5, 6, 7);
+  return join(loadVector<FourWords>(rowsOf(even)(row)), loadVector<FourWords>(rowsOf(odd)(row)));
 }
 
-inline FourWords evenColumns(Words row) { return __builtin_shufflevector(row, row, 0, 1, 2, 3); }
-inline FourWords oddColumns(Words row) { return __builtin_shufflevector(row, row, 4, 5, 6, 7); }
-
 inline void storeSumRow(ir::Lanes& even, ir::Lanes& odd, unsigned row, Words sums) {
-  storeVector(rowsOf(even)(row), evenColumns(sums));
-  storeVector(rowsOf(odd)(row), oddColumns(sums));
+  storeVector(rowsOf(even)(row), lowerHalf(sums));
+  storeVector(rowsOf(odd)(row), upperHalf(sums));
 }
 
 inline bool anyNegative(Ints values) {
-  const auto halves = evenColumns(Words(values)) | oddColumns(Words(values));
-  const auto words = std::bit_cast<std::array<uint64_t, 2>>(halves);
+  const auto halves = lowerHalf(Words(values)) | upperHalf(Words(values));
+  const auto words = as<uint64_t>(halves);
   return ((words[0] | words[1]) & 0x8000'0000'8000'0000) != 0;
 }
 

@@ -27,4 +27,7 @@ void multiplyFloats(const Product& product);
 void multiplyDoubles(const Product& product);
 void multiplyIntegers(const Product& product);
 
+/// False, with D undefined, unless the product is of f16, bf16 or tf32 of ordinary size.
+bool multiplyOrdinaryFloats(const Product& product);
+
 } // namespace heddle::machine

@@ -5,11 +5,29 @@
 
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
 // No vector crosses between functions that are compiled for different units.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
 namespace heddle::machine {
+
+template <class Element, size_t bytes> struct VectorType {
+  using Type [[gnu::vector_size(bytes)]] = Element;
+};
+
+template <class Element, size_t count>
+using VectorOf = VectorType<Element, count * sizeof(Element)>::Type;
+
+/// The same bits, as elements of another type.
+template <class Element, class Vector> auto as(Vector vector) {
+  return VectorOf<Element, sizeof(Vector) / sizeof(Element)>(vector);
+}
+
+/// The same values, in a type of the same size.
+template <class Element, class Vector> auto convertTo(Vector vector) {
+  return __builtin_convertvector(vector, decltype(as<Element>(vector)));
+}
 
 using Floats [[gnu::vector_size(32)]] = float;
 using Ints [[gnu::vector_size(32)]] = int32_t;
@@ -26,6 +44,32 @@ template <class Vector> Vector loadVector(const void* from) {
 
 template <class Vector> void storeVector(void* to, Vector vector) {
   std::memcpy(to, &vector, sizeof vector);
+}
+
+template <class Vector> constexpr size_t lengthOf = sizeof(Vector) / sizeof(Vector{}[0]);
+
+/// Element `i` of the `count` is element `source(i)` of the two vectors, one after the other.
+template <size_t count, auto source, class Vector> auto pick(Vector first, Vector second) {
+  return [&]<size_t... i>(std::index_sequence<i...>) {
+    return __builtin_shufflevector(first, second, int{source(i)}...);
+  }(std::make_index_sequence<count>{});
+}
+
+template <auto source, class Vector> Vector permute(Vector vector) {
+  return pick<lengthOf<Vector>, source>(vector, vector);
+}
+
+template <class Vector> auto join(Vector first, Vector second) {
+  return pick<2 * lengthOf<Vector>, [](size_t i) { return i; }>(first, second);
+}
+
+template <class Vector> auto lowerHalf(Vector vector) {
+  return pick<lengthOf<Vector> / 2, [](size_t i) { return i; }>(vector, vector);
+}
+
+template <class Vector> auto upperHalf(Vector vector) {
+  return pick<lengthOf<Vector> / 2, [](size_t i) { return i + lengthOf<Vector> / 2; }>(vector,
+                                                                                       vector);
 }
 
 template <class Vector> Vector larger(Vector a, Vector b) { return a > b ? a : b; }
@@ -59,32 +103,37 @@ template <class Lanes> auto rowsOf(Lanes& tile) {
 }
 
 #ifdef __x86_64__
-template <auto function, class Argument>
-[[gnu::target("avx2,fma,popcnt"), gnu::flatten]] void withAvx2(const Argument& argument) {
-  function(argument);
+/// Every CPU that has these has F16C too.
+inline bool hasAvx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+
+inline bool hasAvx512() {
+  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512dq");
 }
 
-template <auto function, class Argument>
-[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,popcnt"), gnu::flatten]] void
-withAvx512(const Argument& argument) {
-  function(argument);
+template <class Function>
+[[gnu::target("avx2,fma,f16c,popcnt"), gnu::flatten]] auto withAvx2(Function function) {
+  return function();
+}
+
+template <class Function>
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,f16c,popcnt"), gnu::flatten]] auto
+withAvx512(Function function) {
+  return function();
 }
 #endif
 
-template <auto function, class Argument>
-[[gnu::flatten, gnu::noinline]] void withAnyCpu(const Argument& argument) {
-  function(argument);
+template <class Function> [[gnu::flatten, gnu::noinline]] auto withAnyCpu(Function function) {
+  return function();
 }
 
-template <auto function, class Argument> void runVectorised(const Argument& argument) {
+template <auto function, class Argument> auto runVectorised(const Argument& argument) {
+  const auto call = [&argument] { return function(argument); };
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq"))
-    return withAvx512<function>(argument);
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return withAvx2<function>(argument);
+  if (hasAvx512()) return withAvx512(call);
+  if (hasAvx2()) return withAvx2(call);
 #endif
-  withAnyCpu<function>(argument);
+  return withAnyCpu(call);
 }
 
 } // namespace heddle::machine

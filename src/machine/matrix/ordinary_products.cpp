@@ -1,0 +1,356 @@
+// The arithmetic of float_products.cpp, done faster for numbers of ordinary size: sums below 2^26,
+// and factors that are zero, any finite f16, or between 2^-46 and 2^16.
+//
+// In that range the exponent of a product fits a byte, and a term is aligned by adding to its
+// exponent field, even if it is zero. Whether the numbers were in range is known only at the end.
+#include "machine/matrix/float_formats.h"
+
+#ifdef __x86_64__
+#include "machine/matrix/x86_steps.h"
+
+namespace heddle::machine {
+namespace {
+
+using ir::Lanes;
+using ir::MatrixType;
+using ir::tileRows;
+
+using Halfwords = VectorOf<uint16_t, 16>;
+
+constexpr int fractionBits = 25;
+constexpr uint32_t exponentField = 0x7f80'0000;
+
+/// The rank of a factor is how far its exponent is below this. The rank of a product is the sum of
+/// its factors', so the least rank is that of the largest exponent.
+constexpr int topExponent = 16;
+
+/// A sum's shift is the power of two that aligns its terms: this much less than their least rank.
+constexpr uint8_t rankOverShift = 2 * topExponent - fractionBits;
+
+/// Sums are made a slab at a time: two tiles high and `width` tiles wide. A vector is a row of it.
+template <MatrixType type, bool toHalves, size_t depthTiles, size_t width> class OrdinaryProduct {
+public:
+  explicit OrdinaryProduct(const Product& product) : product_(product) {}
+
+  bool run() {
+    if constexpr (toHalves) {
+      sumSlabs();
+    } else {
+      const RoundingTowardsZero rounding;
+      sumSlabs();
+    }
+    return wasOrdinary();
+  }
+
+private:
+  static constexpr size_t columns = width * tileRows, perTile = toHalves ? 1 : 2;
+  static constexpr size_t perWord = 32 / bitsOf(type), tileDepth = ir::tileDepth(type);
+  static constexpr size_t depth = depthTiles * tileDepth, depthWords = depthTiles * wordsPerRow;
+  /// More than the rank of any product of factors that are not zero.
+  static constexpr uint8_t rankOfZero = type == MatrixType::F16 ? 63 : 127;
+  static constexpr uint8_t shiftOfZeros = rankOfZero - rankOverShift;
+
+  using Row = VectorOf<uint32_t, columns>;
+  using RowBytes = VectorOf<uint8_t, 4 * columns>;
+  /// Two rows of a slab's upper tiles, and the same two of its lower ones.
+  using Band = Row[4];
+
+  /// Two rows of tiles of A. Each half of a word of ranks has a byte from either.
+  struct Left {
+    alignas(64) float values[2 * tileRows][depth];
+    uint32_t ranks[depthTiles][warpSize];
+  };
+
+  /// B by k, its columns in the order of a row of sums. Each rank is there twice.
+  struct Right {
+    alignas(64) float values[depth][columns];
+    uint32_t ranks[depthWords][columns];
+  };
+
+  void sumSlabs() {
+    const size_t rowTiles = product_.form.rowTiles, columnTiles = product_.form.columnTiles;
+    Left left;
+    Right right;
+    for (size_t row = 0; row < rowTiles; row += 2) {
+      decodeLeft(product_.a + row * depthTiles, left);
+      for (size_t column = 0; column < columnTiles; column += width) {
+#pragma GCC unroll 2
+        for (size_t part = 0; part < width; ++part)
+          decodeRight(product_.b + (column + part) * depthTiles, part * tileRows, right);
+        sumSlab(left, right, (row * columnTiles + column) * perTile, columnTiles * perTile);
+      }
+    }
+  }
+
+  /// For tf32, the lower half of each word ranks as a zero.
+  Halfwords ranksOf(Words words) {
+    if constexpr (type == MatrixType::TF32) words = (words | (words & 0xe000) << 3) & 0xffff'0000;
+    Shorts smallness = ~Shorts(words) & INT16_MAX;
+    pin(smallness);
+    pin(leastSmallness_ = smaller(leastSmallness_, smallness));
+    const Shorts isZero = smallness == INT16_MAX;
+    if constexpr (type == MatrixType::F16) {
+      // A subnormal has the exponent of the smallest normal number.
+      return Halfwords(smaller(smallness, Shorts{} + 0x7bff) | isZero) >> 10;
+    } else {
+      const Shorts ranks = (smallness >> 7) - int16_t{bias + 1 - topExponent};
+      pin(mostRank_ = larger(mostRank_, ranks & ~isZero));
+      return Halfwords((ranks | isZero) & int16_t{rankOfZero});
+    }
+  }
+
+  void decodeLeft(const Lanes* const* tiles, Left& left) {
+#pragma GCC unroll 2
+    for (size_t tile = 0; tile < depthTiles; ++tile) {
+      const Lanes* const halves[] = {tiles[tile], tiles[depthTiles + tile]};
+#pragma GCC unroll 4
+      for (unsigned row = 0; row < tileRows; row += 2) {
+        const auto ranks = [&](size_t half) {
+          return ranksOf(loadVector<Words>(rowsOf(*halves[half])(row)));
+        };
+        storeVector(&left.ranks[tile][row * wordsPerRow], ranks(0) | ranks(1) << 8);
+      }
+#pragma GCC unroll 16
+      for (unsigned row = 0; row < 2 * tileRows; ++row) {
+        const std::byte* from = rowsOf(*halves[row / tileRows])(row % tileRows);
+        float* to = &left.values[row][tile * tileDepth];
+        if constexpr (type == MatrixType::F16)
+          widenHalves(from, to);
+        else if constexpr (type == MatrixType::BF16)
+          storeVector(to, __builtin_convertvector(loadVector<EightHalves>(from), Words) << 16);
+        else
+          storeVector(to, loadVector<FourWords>(from) & 0xffff'e000);
+      }
+    }
+  }
+
+  void decodeRight(const Lanes* const* tiles, size_t column, Right& right) {
+    EightHalves halves[depth];
+    forEachVector(tiles, depthTiles, true, [&](size_t tile, size_t index, Words words) {
+      const size_t word = tile * wordsPerRow + index, k = word * perWord;
+      storeVector(&right.ranks[word][column],
+                  permute<[](size_t i) { return i / 2 * 2; }>(as<uint8_t>(ranksOf(words))));
+      if constexpr (type == MatrixType::F16) {
+        const auto parted =
+            permute<[](size_t i) { return (i & 8) + i % 4 * 2 + i / 4 % 2; }>(Halfwords(words));
+        storeVector(&halves[k],
+                    permute<[](size_t i) { return i % 2 * 2 + i / 2; }>(as<uint64_t>(parted)));
+      } else {
+        if constexpr (perWord == 2) storeVector(&right.values[k][column], words << 16);
+        storeVector(&right.values[k + perWord - 1][column], widen<type>(words));
+      }
+    });
+    if constexpr (type == MatrixType::F16) {
+      asm("" : "+m"(halves)); // To take them from the registers would cost shuffles.
+#pragma GCC unroll 16
+      for (size_t k = 0; k < depth; ++k) widenHalves(&halves[k], &right.values[k][column]);
+    }
+  }
+
+  /// The least ranks of the products. Each half of a word has them for a row of either tile.
+  static void findLeastRanks(const Left& left, const Right& right, RowBytes (&least)[tileRows]) {
+    RowBytes ranks[depthWords];
+#pragma GCC unroll 8
+    for (size_t word = 0; word < depthWords; ++word)
+      ranks[word] = loadVector<RowBytes>(right.ranks[word]);
+#pragma GCC unroll 8
+    for (size_t row = 0; row < tileRows; ++row) {
+      RowBytes found = RowBytes{} + rankOfZero;
+#pragma GCC unroll 8
+      for (size_t word = 0; word < depthWords; ++word) {
+        const uint32_t own = left.ranks[word / wordsPerRow][row * wordsPerRow + word % wordsPerRow];
+        found = smaller(found, RowBytes(Row{} + own) + ranks[word]);
+      }
+      least[row] = smaller(found, permute<[](size_t i) { return i ^ 2; }>(found)) - rankOverShift;
+    }
+  }
+
+  /// Two rows of a tile of sums.
+  static void loadRows(const Lanes* const* c, unsigned row, Words& first, Words& second) {
+    if constexpr (toHalves) {
+      first = Words(loadAddends<true>(c, row));
+      second = Words(loadAddends<true>(c, row + 1));
+    } else {
+      first = loadVector<Words>(rowsOf(*c[0])(row));
+      second = loadVector<Words>(rowsOf(*c[1])(row));
+      swapInnerHalves(first, second);
+    }
+  }
+
+  static void storeRows(Lanes* const* d, unsigned row, Words first, Words second) {
+    if constexpr (toHalves) {
+      storeSums<true>(d, row, first);
+      storeSums<true>(d, row + 1, second);
+    } else {
+      swapInnerHalves(first, second);
+      storeVector(rowsOf(*d[0])(row), first);
+      storeVector(rowsOf(*d[1])(row), second);
+    }
+  }
+
+  static void swapInnerHalves(Words& first, Words& second) {
+    const Words lower = __builtin_shufflevector(first, second, 0, 1, 2, 3, 8, 9, 10, 11);
+    second = __builtin_shufflevector(first, second, 4, 5, 6, 7, 12, 13, 14, 15);
+    first = lower;
+  }
+
+  /// Negative for an addend that is too large.
+  static auto shiftsOfAddends(Row addends) {
+    auto exponents = as<int32_t>(addends & exponentField);
+    if constexpr (toHalves) {
+      constexpr int least = (bias + formatOf(MatrixType::F16).leastExponent) << 23;
+      exponents = larger(exponents, (exponents != 0) & least) |
+                  ((exponents >= (bias + topExponent) << 23) & int32_t{exponentField});
+    }
+    return ((bias + fractionBits) << 23) - exponents;
+  }
+
+  static Row cutToIntegers(Row floats) { return Row(convertTo<int32_t>(as<float>(floats))); }
+
+  /// A pipeline, in which each step does one stage of each of five terms. AMD's cores fill all four
+  /// of their vector units only if a step is the six instructions that they issue together.
+  static void addProducts(const Left& left, const Right& right, size_t row, const Band& shifts,
+                          Band& totals) {
+    constexpr size_t steps = 4 * depth;
+    const auto* const factors = left.values + row;
+    VectorOf<float, columns> factor{}, values{};
+    Row product{}, aligned{}, term{};
+#pragma GCC unroll 68
+    for (size_t step = 0; step < steps + 4; ++step) {
+      const size_t k = step / 4, i = step % 4;
+      if (step - 4 < steps) pin(totals[i] += term);
+      if (step - 3 < steps) pin(term = cutToIntegers(aligned));
+      if (step - 2 < steps) pin(aligned = product + shifts[(i + 2) % 4]);
+      if (step - 1 < steps) pin(product = Row(factor * values));
+      if (step >= steps) continue;
+      broadcast(factor, factors[i / 2 * tileRows + i % 2][k]);
+      pin(factor);
+      if (i == 0)
+        pin(values = as<float>(loadVector<Row>(right.values[k])));
+      else if (width == 1 && NOP)
+        idle();
+    }
+  }
+
+  Row sumsOf(Row totals, Row shifts) {
+    Row magnitudes = totals;
+    dropSigns(magnitudes);
+    pin(mostTotal_ = larger(mostTotal_, magnitudes));
+    if constexpr (toHalves) return narrow<true>(totals, magnitudes, (bias << 23) - shifts);
+    auto sums = Row(convertTo<float>(as<int32_t>(totals)));
+    subtractHalves(sums, shifts);
+    return sums;
+  }
+
+  /// The registers of the upper tiles start at `at`, and those of the lower ones `below` after.
+  void sumSlab(const Left& left, const Right& right, size_t at, size_t below) {
+    RowBytes ofProducts[tileRows];
+    findLeastRanks(left, right, ofProducts);
+    const Lanes* c[2][width * perTile];
+    Lanes* d[2][width * perTile];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 2 * width * perTile; ++i) {
+      c[i % 2][i / 2] = product_.c[at + i % 2 * below + i / 2];
+      d[i % 2][i / 2] = product_.d[at + i % 2 * below + i / 2];
+    }
+    for (unsigned row = 0; row < tileRows; row += 2) {
+      Band totals, shifts;
+#pragma GCC unroll 2
+      for (size_t half = 0; half < 2; ++half) {
+        Words rows[width][2];
+#pragma GCC unroll 2
+        for (size_t part = 0; part < width; ++part)
+          loadRows(c[half] + part * perTile, row, rows[part][0], rows[part][1]);
+#pragma GCC unroll 2
+        for (size_t i = 0; i < 2; ++i) {
+          Row addends;
+          if constexpr (width == 1) addends = rows[0][i]; else addends = join(rows[0][i], rows[1][i]);
+          const auto both = Row(ofProducts[row + i]);
+          if (half == 0) pin(mostShift_ = larger(mostShift_, RowBytes(both)));
+          const Row shift = shifts[2 * half + i] =
+              Row(smaller(as<int32_t>((half ? both >> 1 : both << 7) & exponentField),
+                          shiftsOfAddends(addends)));
+          pin(mostTotal_ = larger(mostTotal_, shift));
+          totals[2 * half + i] = cutToIntegers(addends + shift);
+        }
+      }
+      addProducts(left, right, row, shifts, totals);
+#pragma GCC unroll 2
+      for (size_t half = 0; half < 2; ++half) {
+        const Row first = sumsOf(totals[2 * half], shifts[2 * half]),
+                  second = sumsOf(totals[2 * half + 1], shifts[2 * half + 1]);
+        if constexpr (width == 1) {
+          storeRows(d[half], row, first, second);
+        } else {
+          storeRows(d[half], row, lowerHalf(first), lowerHalf(second));
+          storeRows(d[half] + perTile, row, upperHalf(first), upperHalf(second));
+        }
+      }
+    }
+  }
+
+  /// Where all the products are zero, a tiny addend needs a larger shift than it got.
+  bool hasTinyAddend() const {
+    constexpr uint32_t smallest = (bias + fractionBits - shiftOfZeros) << 23;
+    Words least = ~Words{};
+    for (unsigned i = 0; i < product_.form.sumRegisters(); ++i)
+      for (unsigned row = 0; row < tileRows; row += 2)
+        least = smaller(least, (loadVector<Words>(rowsOf(*product_.c[i])(row)) & INT32_MAX) - 1);
+    return anyNegative(least < smallest - 1);
+  }
+
+  static Words folded(Row mask) {
+    if constexpr (width == 1) return mask; else return lowerHalf(mask) | upperHalf(mask);
+  }
+
+  bool wasOrdinary() const {
+    constexpr int16_t top = type == MatrixType::F16 ? 0x7c00 : (bias + topExponent) << 7;
+    const Words outliers = Words((leastSmallness_ <= int16_t{INT16_MAX - top}) |
+                                 (mostRank_ >= int16_t{rankOfZero / 2})) |
+                           folded(Row(mostTotal_ > largestSafeTotal));
+    if (!anyNegative((outliers | folded(Row(mostShift_ >= shiftOfZeros))) != 0)) return true;
+    return !anyNegative((outliers | folded(Row(mostShift_ > shiftOfZeros))) != 0) &&
+           (toHalves || !hasTinyAddend());
+  }
+
+  const Product& product_;
+  // The extremes so far. A negative shift counts as a huge one, and as a huge total.
+  Shorts leastSmallness_ = Shorts{} + INT16_MAX, mostRank_{};
+  RowBytes mostShift_{};
+  Row mostTotal_{};
+};
+
+template <MatrixType type, bool toHalves, size_t depthTiles>
+bool multiplyAtDepth(const Product& product) {
+  if (hasAvx512() && product.form.columnTiles % 2 == 0)
+    return withAvx512([&] { return OrdinaryProduct<type, toHalves, depthTiles, 2>(product).run(); });
+  return withAvx2([&] { return OrdinaryProduct<type, toHalves, depthTiles, 1>(product).run(); });
+}
+
+template <MatrixType type, bool toHalves> bool multiplyAs(const Product& product) {
+  if (product.form.depthTiles == 2) return multiplyAtDepth<type, toHalves, 2>(product);
+  return product.form.depthTiles == 1 && multiplyAtDepth<type, toHalves, 1>(product);
+}
+
+} // namespace
+
+bool multiplyOrdinaryFloats(const Product& product) {
+  using enum MatrixType;
+  if (!hasAvx2()) return false;
+#ifdef ONLY
+  return product.form.a == F16 && product.form.sum == F32 && withAvx2([&] { return OrdinaryProduct<F16, false, 2, 1>(product).run(); });
+#else
+  if (product.form.sum == F16) return product.form.a == F16 && multiplyAs<F16, true>(product);
+  switch (product.form.a) {
+  case F16: return multiplyAs<F16, false>(product);
+  case BF16: return multiplyAs<BF16, false>(product);
+  case TF32: return multiplyAs<TF32, false>(product);
+  default: return false;
+  }
+#endif
+}
+
+} // namespace heddle::machine
+#else
+bool heddle::machine::multiplyOrdinaryFloats(const Product&) { return false; }
+#endif
