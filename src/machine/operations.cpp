@@ -66,6 +66,20 @@ std::string placeOf(const Operation& operation, unsigned lane) {
                      ir::describe(block.function->origins[operation.inst.origin]));
 }
 
+[[gnu::noinline]] bool performInBuffers(BlockFrame& block, const ir::Inst& inst, uint32_t firstThread, LaneMask lanes,
+                      ir::Lanes* buffers) {
+  const size_t count = inst.operands.size();
+  if (is(inst.op, ir::Pure)) {
+    const ir::LaneFunction compute = ir::laneFunction(*block.function, inst);
+    ir::computeRounded(inst.rounding, compute, buffers[count], buffers[0], buffers[1 % count],
+                       buffers[count - 1]);
+    return true;
+  }
+  ir::Lanes* pointers[mostBuffers];
+  for (size_t i = 0; i < count + inst.count; ++i) pointers[i] = buffers + i;
+  return perform({block, inst, firstThread, lanes, pointers, pointers + count});
+}
+
 } // namespace
 
 bool Operation::fail(unsigned lane, FaultKind kind, std::string_view what) const {
@@ -98,18 +112,13 @@ bool perform(const Operation& operation) {
 bool callOut(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
              ir::Lanes* buffers) {
   const ir::Inst& inst = (*block->function)[instruction];
-  const size_t count = inst.operands.size();
-  if (is(inst.op, ir::Pure)) {
-    const ir::LaneFunction compute = ir::laneFunction(*block->function, inst);
-    ir::computeRounded(inst.rounding, compute, buffers[count], buffers[0], buffers[1 % count],
-                       buffers[count - 1]);
-    return true;
-  }
-  ir::Lanes* pointers[mostBuffers];
-  for (size_t i = 0; i < count + inst.count; ++i) pointers[i] = buffers + i;
   // Compiled code cannot be unwound.
   try {
-    return perform({*block, inst, firstThread, lanes, pointers, pointers + count});
+    if (inst.op != ir::Op::Call || inst.kind<ir::Service>() != ir::Service::Matrix)
+      return performInBuffers(*block, inst, firstThread, lanes, buffers);
+    auto* const* table = reinterpret_cast<ir::Lanes* const*>(buffers);
+    return operateOnMatrices({*block, inst, firstThread, lanes, table + 1,
+                              table + 1 + inst.operands.size(), table[0] != nullptr});
   } catch (...) {
     block->grid->abandon(std::current_exception());
     return false;

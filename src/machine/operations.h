@@ -17,6 +17,8 @@ struct Operation {
   LaneMask lanes;
   const ir::Lanes* const* operands;
   ir::Lanes* const* results; ///< Only the lanes that take part are written.
+  /// A fragment's address and stride are known to be the same in all lanes. Only lane 0 has them.
+  bool hasOneAddress = false;
 
   uint64_t operand(size_t index, unsigned lane) const {
     return operands[index]->get((*block.function)[inst.operands[index]].type, lane);
@@ -30,7 +32,8 @@ struct Operation {
 /// stopped launch was left. False after a fault.
 bool perform(const Operation& operation);
 
-/// `BlockFrame::callOut`, which also does the operations that have a lane rule.
+/// `BlockFrame::callOut`, which also does the operations that have a lane rule. For a matrix Call,
+/// `buffers` is a table of words instead: `hasOneAddress`, then a pointer to each operand and result.
 bool callOut(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
              ir::Lanes* buffers);
 

@@ -103,35 +103,56 @@ double fuseKeepingNans(double x, double y, double sum) {
   });
 }
 
+using Doubles = VectorOf<double, 4>;
+
+/// For each k, the columns of a tile of B that have one parity.
+void transposeDoubles(const Lanes& tile, unsigned parity, Doubles (&byDepth)[4]) {
+#pragma GCC unroll 2
+  for (unsigned k = 0; k < 4; k += 2) {
+    const auto pair = [&](unsigned column) {
+      return loadVector<VectorOf<double, 2>>(tile.bytes + 8 * (4 * (2 * column + parity) + k));
+    };
+    const Doubles even = join(pair(0), pair(2)), odd = join(pair(1), pair(3));
+    byDepth[k] = __builtin_shufflevector(even, odd, 0, 4, 2, 6);
+    byDepth[k + 1] = __builtin_shufflevector(even, odd, 1, 5, 3, 7);
+  }
+}
+
+/// Returns a vector that has a NaN if any of the sums does.
+Doubles addTileOfDoubles(const Lanes& a, const Lanes& b, const Lanes* const* from, Lanes* const* to) {
+  const Lanes* const c[] = {from[0], from[1]};
+  Lanes* const d[] = {to[0], to[1]};
+  Doubles right[2][4], all{};
+  transposeDoubles(b, 0, right[0]);
+  transposeDoubles(b, 1, right[1]);
+#pragma GCC unroll 8
+  for (unsigned row = 0; row < tileRows; ++row) {
+    Doubles sums[] = {loadVector<Doubles>(c[0]->bytes + 32 * row),
+                      loadVector<Doubles>(c[1]->bytes + 32 * row)};
+#pragma GCC unroll 8
+    for (unsigned step = 0; step < 8; ++step) {
+      const auto x = a.get<double>(4 * row + step / 2);
+      const Doubles y = right[step % 2][step / 2], sum = sums[step % 2];
+      const auto fused = [&](unsigned i) { return std::fma(x, y[i], sum[i]); };
+      sums[step % 2] = Doubles{fused(0), fused(1), fused(2), fused(3)};
+    }
+    storeVector(d[0]->bytes + 32 * row, sums[0]);
+    storeVector(d[1]->bytes + 32 * row, sums[1]);
+    all += sums[0] + sums[1];
+  }
+  return all;
+}
+
 void sumDoubles(const Product& product) {
-  using Doubles [[gnu::vector_size(32)]] = double;
-  Ints nans{};
-  forEachSumRegister(product, [&](auto a, auto b, const Lanes& c, Lanes& d, unsigned parity) {
-    Doubles sums[tileRows];
-#pragma GCC unroll 8
-    for (unsigned row = 0; row < tileRows; ++row)
-      sums[row] = loadVector<Doubles>(c.bytes + 32 * row);
-    for (unsigned tile = 0; tile < product.form.depthTiles; ++tile) {
-      const Lanes &left = *a[tile], &right = *b[tile];
-#pragma GCC unroll 4
-      for (unsigned k = 0; k < 4; ++k) {
-        const auto column = [&](unsigned i) { return right.get<double>(8 * i + 4 * parity + k); };
-        const Doubles y{column(0), column(1), column(2), column(3)};
-#pragma GCC unroll 8
-        for (unsigned row = 0; row < tileRows; ++row) {
-          const auto x = left.get<double>(4 * row + k);
-          const auto fused = [&](unsigned i) { return std::fma(x, y[i], sums[row][i]); };
-          sums[row] = Doubles{fused(0), fused(1), fused(2), fused(3)};
-        }
-      }
-    }
-#pragma GCC unroll 8
-    for (unsigned row = 0; row < tileRows; ++row) {
-      storeVector(d.bytes + 32 * row, sums[row]);
-      nans |= Ints(sums[row] != sums[row]); // NOLINT(misc-redundant-expression)
-    }
-  });
-  if (anyNegative(nans)) sumDoublesKeepingNans(product);
+  const size_t tiles = product.form.rowTiles, depth = product.form.depthTiles;
+  Doubles all{};
+  // Every shape is one tile wide.
+  for (size_t row = 0; row < tiles; ++row)
+    for (size_t tile = 0; tile < depth; ++tile)
+      all += addTileOfDoubles(*product.a[row * depth + tile], *product.b[tile],
+                              (tile == 0 ? product.c : product.d) + 2 * row, product.d + 2 * row);
+  if (anyNegative(Ints(all != all))) // NOLINT(misc-redundant-expression)
+    sumDoublesKeepingNans(product);
 }
 
 } // namespace

@@ -275,7 +275,6 @@ template <bool toHalves> void sumFloats(const Product& product) {
 } // namespace
 
 void multiplyFloats(const Product& product) {
-  if (multiplyOrdinaryFloats(product)) return;
   if (product.form.sum == MatrixType::F16) return runVectorised<sumFloats<true>>(product);
   runVectorised<sumFloats<false>>(product);
 }

@@ -16,9 +16,4 @@ bool moveFragment(const Operation& operation);
 bool moveRows(const Operation& operation);
 void transposeTile(const Operation& operation);
 
-/// Whether all lanes hold the same 64 bits.
-inline bool isUniform(const ir::Lanes& values) {
-  return std::memcmp(values.bytes, values.bytes + 8, sizeof values.bytes - 8) == 0;
-}
-
 } // namespace heddle::machine

@@ -133,8 +133,7 @@ private:
       if constexpr (type == MatrixType::F16) {
         const auto parted =
             permute<[](size_t i) { return (i & 8) + i % 4 * 2 + i / 4 % 2; }>(Halfwords(words));
-        storeVector(&halves[k],
-                    permute<[](size_t i) { return i % 2 * 2 + i / 2; }>(as<uint64_t>(parted)));
+        storeVector(&halves[k], swapMiddleQuarters(Words(parted)));
       } else {
         if constexpr (perWord == 2) storeVector(&right.values[k][column], words << 16);
         storeVector(&right.values[k + perWord - 1][column], widen<type>(words));
@@ -227,7 +226,7 @@ private:
       pin(factor);
       if (i == 0)
         pin(values = as<float>(loadVector<Row>(right.values[k])));
-      else if (width == 1 && NOP)
+      else if (width == 1)
         idle();
     }
   }
@@ -337,9 +336,6 @@ template <MatrixType type, bool toHalves> bool multiplyAs(const Product& product
 bool multiplyOrdinaryFloats(const Product& product) {
   using enum MatrixType;
   if (!hasAvx2()) return false;
-#ifdef ONLY
-  return product.form.a == F16 && product.form.sum == F32 && withAvx2([&] { return OrdinaryProduct<F16, false, 2, 1>(product).run(); });
-#else
   if (product.form.sum == F16) return product.form.a == F16 && multiplyAs<F16, true>(product);
   switch (product.form.a) {
   case F16: return multiplyAs<F16, false>(product);
@@ -347,7 +343,6 @@ bool multiplyOrdinaryFloats(const Product& product) {
   case TF32: return multiplyAs<TF32, false>(product);
   default: return false;
   }
-#endif
 }
 
 } // namespace heddle::machine

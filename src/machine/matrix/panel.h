@@ -53,12 +53,6 @@ inline void storeSumRow(ir::Lanes& even, ir::Lanes& odd, unsigned row, Words sum
   storeVector(rowsOf(odd)(row), upperHalf(sums));
 }
 
-inline bool anyNegative(Ints values) {
-  const auto halves = lowerHalf(Words(values)) | upperHalf(Words(values));
-  const auto words = as<uint64_t>(halves);
-  return ((words[0] | words[1]) & 0x8000'0000'8000'0000) != 0;
-}
-
 /// Decodes each row of tiles once, with `decode(panel, tiles, isB)`, and calls
 /// `sum(a, b, rowTile, firstRegister)` for each tile of sums.
 template <class Decoded, class Decode, class Sum>

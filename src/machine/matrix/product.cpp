@@ -13,14 +13,22 @@ using ir::Lanes;
 using ir::tileRowBytes;
 using ir::tileRows;
 
-void multiplyDense(const Product& product, ir::Rounding rounding) {
-  if (product.form.sum == ir::MatrixType::S32) return multiplyIntegers(product);
-  if (product.form.sum != ir::MatrixType::F64) return multiplyFloats(product);
-  if (rounding == ir::Rounding::Nearest) return multiplyDoubles(product);
+[[gnu::noinline]] void multiplyDoublesRounding(const Product& product, ir::Rounding rounding) {
   constexpr int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
   std::fesetround(modes[static_cast<size_t>(rounding)]);
   multiplyDoubles(product);
   std::fesetround(FE_TONEAREST);
+}
+
+inline void multiplyDense(const Product& product, ir::Rounding rounding) {
+  if (product.form.sum == ir::MatrixType::S32) return multiplyIntegers(product);
+  if (product.form.sum != ir::MatrixType::F64) {
+    if (!multiplyOrdinaryFloats(product)) multiplyFloats(product);
+  } else if (rounding == ir::Rounding::Nearest) {
+    multiplyDoubles(product);
+  } else {
+    multiplyDoublesRounding(product, rounding);
+  }
 }
 
 /// Two bits of metadata place each stored unit among four. A unit is two bytes for elements of 16
@@ -63,7 +71,7 @@ void multiply(const Operation& operation, const Product& product) {
   multiplySparse(product, *end[-2], end[-1]->get<uint32_t>(0));
 }
 
-void multiplyRegisters(const Operation& operation) {
+[[gnu::flatten]] void multiplyRegisters(const Operation& operation) {
   const auto form = operation.inst.optionsAs<ir::ProductForm>();
   const Lanes* const* a = operation.operands + form.sumRegisters();
   multiply(operation, {form, a, a + form.rowTiles * form.storedDepthTiles(), operation.operands,

@@ -1,6 +1,7 @@
 // Portable vectors, and the means to compile a function for the widest units that the CPU has.
 #pragma once
 
+#include "ir/lanes.h"
 #include "ir/matrix.h"
 
 #include <cstddef>
@@ -75,31 +76,66 @@ template <class Vector> auto upperHalf(Vector vector) {
 template <class Vector> Vector larger(Vector a, Vector b) { return a > b ? a : b; }
 template <class Vector> Vector smaller(Vector a, Vector b) { return a < b ? a : b; }
 
-/// Copies a tile of 16-bit elements, transposing it if asked. `from(i)` and `to(i)` give row `i`.
-template <class From, class To> void copyTile(From from, To to, bool transposes) {
-  EightHalves rows[ir::tileRows];
-#pragma GCC unroll 8
-  for (unsigned i = 0; i < ir::tileRows; ++i) rows[i] = loadVector<EightHalves>(from(i));
-  // Three perfect shuffles make a transpose.
-#pragma GCC unroll 3
-  for (unsigned round = 0; round < 3; ++round) {
-    if (!transposes) break;
-    EightHalves mixed[ir::tileRows];
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; ++i) {
-      mixed[2 * i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
-      mixed[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
-    }
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < ir::tileRows; ++i) rows[i] = mixed[i];
-  }
-#pragma GCC unroll 8
-  for (unsigned i = 0; i < ir::tileRows; ++i) storeVector(to(i), rows[i]);
+inline bool anyNegative(Ints values) {
+  const auto words = as<uint64_t>(lowerHalf(values) | upperHalf(values));
+  return ((words[0] | words[1]) & 0x8000'0000'8000'0000) != 0;
 }
 
-/// The rows of a register, for `copyTile`.
+/// The bits in which some lanes' 64 bits differ from the first lane's.
+inline Words differencesIn(const ir::Lanes& values) {
+  const Words first = permute<[](size_t i) { return i % 2; }>(loadVector<Words>(values.bytes));
+  Words differences{};
+#pragma GCC unroll 8
+  for (size_t at = 0; at < sizeof values; at += sizeof first)
+    differences |= loadVector<Words>(values.bytes + at) ^ first;
+  return differences;
+}
+
+template <class... Values> bool areUniform(const Values&... values) {
+  return !anyNegative((differencesIn(values) | ...) != 0);
+}
+
+/// In each 16 bytes, the lower or the upper halves of two vectors, an `Element` from each in turn.
+template <class Element, bool upper> Words interleave(Words first, Words second) {
+  constexpr size_t n = 16 / sizeof(Element);
+  return Words(pick<2 * n, [](size_t i) { return i % 2 * 2 * n + i / n * n + upper * n / 2 + i % n / 2; }>(
+      as<Element>(first), as<Element>(second)));
+}
+
+inline Words swapMiddleQuarters(Words words) {
+  const auto quarters = as<uint64_t>(words);
+  return Words(__builtin_shufflevector(quarters, quarters, 0, 2, 1, 3));
+}
+
+/// Reads a tile of 16-bit elements, transposing it if asked. `from(i)` gives row `i`.
+template <class From> void readTile(From from, ir::Lanes& tile, bool transposes) {
+  const auto rows = [&](unsigned first, unsigned second) {
+    return join(loadVector<FourWords>(from(first)), loadVector<FourWords>(from(second)));
+  };
+  if (!transposes) {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) storeVector(tile.bytes + 32 * i, rows(2 * i, 2 * i + 1));
+    return;
+  }
+  const Words a = rows(0, 4), b = rows(1, 5), c = rows(2, 6), d = rows(3, 7);
+  const auto storeTwo = [&](size_t i, Words ab, Words cd) {
+    storeVector(tile.bytes + 32 * i, swapMiddleQuarters(interleave<uint32_t, false>(ab, cd)));
+    storeVector(tile.bytes + 32 * (i + 1), swapMiddleQuarters(interleave<uint32_t, true>(ab, cd)));
+  };
+  storeTwo(0, interleave<uint16_t, false>(a, b), interleave<uint16_t, false>(c, d));
+  storeTwo(2, interleave<uint16_t, true>(a, b), interleave<uint16_t, true>(c, d));
+}
+
+/// The rows of a register, for `readTile`.
 template <class Lanes> auto rowsOf(Lanes& tile) {
   return [&tile](unsigned row) { return tile.bytes + row * ir::tileRowBytes; };
+}
+
+template <class To> void writeTile(const ir::Lanes& tile, To to, bool transposes) {
+  ir::Lanes rows;
+  readTile(rowsOf(tile), rows, transposes);
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < ir::tileRows; ++i) std::memcpy(to(i), rowsOf(rows)(i), ir::tileRowBytes);
 }
 
 #ifdef __x86_64__

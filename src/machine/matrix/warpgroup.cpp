@@ -45,7 +45,7 @@ private:
 /// Fills `tiles` from the row of tiles `firstRow` on. False after a fault.
 bool gather(const Operation& operation, const Lanes& descriptors, bool transposed,
             unsigned firstRow, unsigned depthTiles, std::span<Lanes> tiles) {
-  if (!isUniform(descriptors))
+  if (!areUniform(descriptors))
     return operation.fail(0, FaultKind::IllegalInstruction,
                           "the lanes of a warp gave wgmma different descriptors; they must agree");
   const Descriptor descriptor(descriptors.get<uint64_t>(0), transposed);
@@ -60,8 +60,7 @@ bool gather(const Operation& operation, const Lanes& descriptors, bool transpose
                    ir::windowOf(ir::Space::Shared) + last, tileRowBytes, 1});
       return false;
     }
-    copyTile([&](unsigned i) { return block.shared + offsets[i]; }, rowsOf(tiles[tile]),
-             transposed);
+    readTile([&](unsigned i) { return block.shared + offsets[i]; }, tiles[tile], transposed);
   }
   return true;
 }
@@ -75,15 +74,7 @@ uint32_t* countersOf(const Operation& operation) {
   return reinterpret_cast<uint32_t*>(operation.block.shared + ir::warpgroupCounters);
 }
 
-} // namespace
-
-/// A block's first warp starts before the others.
-void beginWarpgroups(const Operation& operation) {
-  if (operation.firstThread == 0)
-    std::memset(countersOf(operation), 0, ir::sharedStart - ir::warpgroupCounters);
-}
-
-bool multiplyWarpgroup(const Operation& operation) {
+bool gatherAndMultiply(const Operation& operation) {
   const unsigned warp = operation.firstThread / warpSize;
   if (((warp | (ir::warpsPerGroup - 1)) + 1) * warpSize >
       operation.block.grid->launch().block.volume())
@@ -112,6 +103,18 @@ bool multiplyWarpgroup(const Operation& operation) {
   multiply(operation,
            {form, aTiles, bTiles, addsC ? operation.operands : noAddends, operation.results});
   return true;
+}
+
+} // namespace
+
+/// A block's first warp starts before the others.
+void beginWarpgroups(const Operation& operation) {
+  if (operation.firstThread == 0)
+    std::memset(countersOf(operation), 0, ir::sharedStart - ir::warpgroupCounters);
+}
+
+bool multiplyWarpgroup(const Operation& operation) {
+  return runVectorised<gatherAndMultiply>(operation);
 }
 
 } // namespace heddle::machine

@@ -4,6 +4,16 @@
 
 namespace heddle::machine {
 
+std::byte* searchForRange(BlockFrame& block, Within within, uint64_t address, uint64_t bytes) {
+  const Location location = locate(block, 0, ir::Space::Generic, address, bytes);
+  const bool allowed =
+      location.space == ir::Space::Global ? within != Within::Shared
+      : location.space == ir::Space::Shared
+          ? within == Within::Shared || within == Within::SharedOrGlobal
+          : location.space == ir::Space::Param && within == Within::GlobalOrParameters;
+  return allowed ? location.start : nullptr;
+}
+
 void refuseRange(const Operation& operation, unsigned lane, const Range& range) {
   constexpr std::string_view spaces[] = {"", "global", "shared", "local", "parameter"};
   constexpr std::string_view places[] = {"shared memory", "global memory",

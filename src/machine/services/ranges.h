@@ -16,15 +16,20 @@ struct Range {
   uint64_t alignment;
 };
 
+/// `findRange` for any address, such as one in another block's shared memory.
+std::byte* searchForRange(BlockFrame& block, Within within, uint64_t address, uint64_t bytes);
+
 /// Null if the range is misaligned, or is not all in a space that it may lie in.
 inline std::byte* findRange(BlockFrame& block, const Range& range) {
-  const Location location = locate(block, 0, ir::Space::Generic, range.address, range.bytes);
-  const bool allowed =
-      location.space == ir::Space::Global ? range.within != Within::Shared
-      : location.space == ir::Space::Shared
-          ? range.within == Within::Shared || range.within == Within::SharedOrGlobal
-          : location.space == ir::Space::Param && range.within == Within::GlobalOrParameters;
-  return allowed && (range.address & (range.alignment - 1)) == 0 ? location.start : nullptr;
+  if ((range.address & (range.alignment - 1)) != 0) return nullptr;
+  const uint64_t offset = range.address - ir::windowOf(ir::Space::Shared);
+  if (offset < block.sharedBytes) {
+    const bool allowed = range.within == Within::Shared || range.within == Within::SharedOrGlobal;
+    return allowed && range.bytes <= block.sharedBytes - offset ? block.shared + offset : nullptr;
+  }
+  if (range.within != Within::Shared && block.grid->memory().inTable(range.address, range.bytes))
+    return reinterpret_cast<std::byte*>(range.address);
+  return searchForRange(block, range.within, range.address, range.bytes);
 }
 
 void refuseRange(const Operation& operation, unsigned lane, const Range& range);
