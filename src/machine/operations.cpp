@@ -66,8 +66,8 @@ std::string placeOf(const Operation& operation, unsigned lane) {
                      ir::describe(block.function->origins[operation.inst.origin]));
 }
 
-[[gnu::noinline]] bool performInBuffers(BlockFrame& block, const ir::Inst& inst, uint32_t firstThread, LaneMask lanes,
-                      ir::Lanes* buffers) {
+[[gnu::noinline]] bool performInBuffers(BlockFrame& block, const ir::Inst& inst,
+                                        uint32_t firstThread, LaneMask lanes, ir::Lanes* buffers) {
   const size_t count = inst.operands.size();
   if (is(inst.op, ir::Pure)) {
     const ir::LaneFunction compute = ir::laneFunction(*block.function, inst);

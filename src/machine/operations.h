@@ -33,7 +33,8 @@ struct Operation {
 bool perform(const Operation& operation);
 
 /// `BlockFrame::callOut`, which also does the operations that have a lane rule. For a matrix Call,
-/// `buffers` is a table of words instead: `hasOneAddress`, then a pointer to each operand and result.
+/// `buffers` is a table of words instead: `hasOneAddress`, then a pointer to each operand and
+/// result.
 bool callOut(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
              ir::Lanes* buffers);
 

@@ -70,20 +70,22 @@ llvm::SmallVector<Value*> emitMatrixCall(Gang& g, Values& values, ir::Value valu
   const auto isUniform = [&](size_t i) {
     return values.shape(inst.operands[i]).linear && values.shape(inst.operands[i]).stride == 0;
   };
-  const bool hasOneAddress = (op == ir::MatrixOp::LoadFragment || op == ir::MatrixOp::StoreFragment) &&
-                             isUniform(0) && isUniform(1);
+  const bool hasOneAddress =
+      (op == ir::MatrixOp::LoadFragment || op == ir::MatrixOp::StoreFragment) && isUniform(0) &&
+      isUniform(1);
   llvm::SmallVector<Value*> places, results;
   llvm::SmallVector<llvm::Instruction*> ends;
   for (const ir::Value operand : inst.operands) {
-    Value* lanes = hasOneAddress && places.size() < 2 ? values.held(operand) : values.vector(operand);
+    Value* lanes =
+        hasOneAddress && places.size() < 2 ? values.held(operand) : values.vector(operand);
     Value* place = placeOfTile(lanes, ends);
     if (!place) g.store(lanes, place = g.buffer(places.size()));
     places.push_back(place);
   }
   const size_t count = inst.type == ir::Type::Void ? 0 : inst.count;
-  auto* tiles = new llvm::AllocaInst(llvm::ArrayType::get(g.getInt8Ty(), inst.count * sizeof(ir::Lanes)),
-                                     0, nullptr, llvm::Align(alignof(ir::Lanes)), "tiles",
-                                     g.code.getEntryBlock().begin());
+  auto* tiles = new llvm::AllocaInst(
+      llvm::ArrayType::get(g.getInt8Ty(), inst.count * sizeof(ir::Lanes)), 0, nullptr,
+      llvm::Align(alignof(ir::Lanes)), "tiles", g.code.getEntryBlock().begin());
   g.CreateLifetimeStart(tiles);
   Value* table = g.buffer(places.size());
   for (size_t i = 0; i < count; ++i)

@@ -119,7 +119,8 @@ void transposeDoubles(const Lanes& tile, unsigned parity, Doubles (&byDepth)[4])
 }
 
 /// Returns a vector that has a NaN if any of the sums does.
-Doubles addTileOfDoubles(const Lanes& a, const Lanes& b, const Lanes* const* from, Lanes* const* to) {
+Doubles addTileOfDoubles(const Lanes& a, const Lanes& b, const Lanes* const* from,
+                         Lanes* const* to) {
   const Lanes* const c[] = {from[0], from[1]};
   Lanes* const d[] = {to[0], to[1]};
   Doubles right[2][4], all{};

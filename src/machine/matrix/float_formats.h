@@ -1,4 +1,4 @@
-// Between the float types of the tensor cores and vectors of floats.
+// What both ways of summing floats know of the tensor cores' types.
 #pragma once
 
 #include "machine/matrix/panel.h"
@@ -38,40 +38,5 @@ template <ir::MatrixType type> Floats widen(Words words) {
 
 /// Sixteen products stay below 2^31, so a total that C made overflow is beyond this either way.
 constexpr uint32_t largestSafeTotal = (1U << 31) - (1U << 26);
-
-template <class Bits> Bits roundToHalves(Bits magnitudes, Bits signs) {
-  const auto normal = (magnitudes - (112U << 23) + 0xfff + (magnitudes >> 13 & 1)) >> 13;
-  // Adding a half leaves the units of the smallest f16 in the low bits.
-  const Bits subnormal = Bits(as<float>(magnitudes) + 0.5F) - std::bit_cast<uint32_t>(0.5F);
-  const Bits halves =
-      as<int32_t>(magnitudes) < 113 << 23 ? subnormal : smaller(normal, Bits{} + 0x7c00);
-  return halves | (signs >> 16 & Bits(halves != 0));
-}
-
-/// The bits of `magnitudes * units` in the type of the sums, with the signs of `totals`.
-template <bool toHalves, class Bits>
-Bits narrow(Bits totals, Bits magnitudes, Bits units, uint32_t kept = ~0U) {
-  const Bits signs = totals & 0x8000'0000;
-  // Clearing the first bit that does not fit makes the conversion round down.
-  const auto cut = convertTo<float>(as<int32_t>(magnitudes & ~(magnitudes >> 24)));
-  const auto bits = Bits(cut * as<float>(units));
-  if constexpr (!toHalves) return (bits & kept) | signs;
-  const auto inexact = Bits(Bits(convertTo<int32_t>(cut)) != magnitudes);
-  return roundToHalves(bits | inexact >> 31, signs);
-}
-
-template <bool toHalves> Floats loadAddends(const ir::Lanes* const* c, unsigned row) {
-  if constexpr (!toHalves) return Floats(loadSumRow(*c[0], *c[1], row));
-  const Words pairs = loadSumRow(*c[0], *c[0], row);
-  return widen<ir::MatrixType::F16>(
-      __builtin_shufflevector(pairs << 16, pairs, 0, 1, 2, 3, 12, 13, 14, 15));
-}
-
-template <bool toHalves> void storeSums(ir::Lanes* const* d, unsigned row, Words sums) {
-  if constexpr (toHalves)
-    storeVector(rowsOf(*d[0])(row), lowerHalf(sums) | upperHalf(sums) << 16);
-  else
-    storeSumRow(*d[0], *d[1], row, sums);
-}
 
 } // namespace heddle::machine

@@ -6,7 +6,7 @@
 //
 // `sumExactly` is that rule for one element. `sumTile` does it with vectors of floats, and leaves
 // to it the elements that have an infinity, a NaN, or an exponent too far out for that. Most
-// products have no such element, and ordinary_products.cpp does those faster.
+// products have only numbers of ordinary size, and ordinary_products.cpp does those faster.
 #include "ir/lane_rules.h"
 #include "machine/matrix/float_formats.h"
 
@@ -132,6 +132,39 @@ uint32_t sumExactly(const Rules& rules, const Row& row, unsigned column, float a
   return std::bit_cast<uint32_t>(ir::canonicalNan(static_cast<float>(total)));
 }
 
+Words roundToHalves(Words magnitudes, Words signs) {
+  const auto normal = Ints((magnitudes - (112U << 23) + 0xfff + (magnitudes >> 13 & 1)) >> 13);
+  // Adding a half leaves the units of the smallest f16 in the low bits.
+  const Ints subnormal = Ints(Floats(magnitudes) + 0.5F) - std::bit_cast<int32_t>(0.5F);
+  const Ints halves = Ints(magnitudes) < 113 << 23 ? subnormal : smaller(normal, Ints{} + 0x7c00);
+  return Words(halves) | (signs >> 16 & Words(halves != 0));
+}
+
+/// The bits of `magnitudes * units` in the type of the sums, with the signs of `totals`.
+template <bool toHalves> Words narrow(Ints totals, Ints magnitudes, Floats units, uint32_t kept) {
+  const Words signs = Words(totals) & 0x8000'0000;
+  // Clearing the first bit that does not fit makes the conversion round down.
+  const Floats cut = __builtin_convertvector(magnitudes & ~(magnitudes >> 24), Floats);
+  const auto bits = Words(cut * units);
+  if constexpr (!toHalves) return (bits & kept) | signs;
+  const auto inexact = Words(__builtin_convertvector(cut, Ints) != magnitudes);
+  return roundToHalves(bits | inexact >> 31, signs);
+}
+
+template <bool toHalves> Floats loadAddends(const Lanes* const* c, unsigned row) {
+  if constexpr (!toHalves) return Floats(loadSumRow(*c[0], *c[1], row));
+  const Words pairs = loadSumRow(*c[0], *c[0], row);
+  return widen<MatrixType::F16>(
+      __builtin_shufflevector(pairs << 16, pairs, 0, 1, 2, 3, 12, 13, 14, 15));
+}
+
+template <bool toHalves> void storeSums(Lanes* const* d, unsigned row, Words sums) {
+  if constexpr (toHalves)
+    storeVector(rowsOf(*d[0])(row), lowerHalf(sums) | upperHalf(sums) << 16);
+  else
+    storeSumRow(*d[0], *d[1], row, sums);
+}
+
 /// A tile of sums, and what it is made from.
 struct Tile {
   const Rules& rules;
@@ -242,10 +275,11 @@ template <bool toHalves> void sumTile(const Tile& tile) {
   }
   addProducts(tile.a, tile.b, work);
   for (unsigned row = 0; row < tileRows; ++row) {
-    const Words totals = work.totals[row], magnitudes = smaller(totals, -totals);
+    const auto totals = Ints(work.totals[row]);
+    const Words magnitudes = smaller(Words(totals), -Words(totals));
     largestTotals = larger(largestTotals, magnitudes);
-    const Words units = (2U * bias << 23) - Words(work.scales[row]);
-    storeSums<toHalves>(d, row, narrow<toHalves>(totals, magnitudes, units, kept));
+    const auto units = Floats((2U * bias << 23) - Words(work.scales[row]));
+    storeSums<toHalves>(d, row, narrow<toHalves>(totals, Ints(magnitudes), units, kept));
   }
   if (anyNegative((outliers > mostSafe - leastSafe) | (largestTotals > largestSafeTotal)))
     review(tile, work);

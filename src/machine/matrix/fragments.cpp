@@ -21,12 +21,13 @@ struct Lines {
 };
 
 Range firstBytes(const Operation& operation, uint64_t bytes, unsigned alignment) {
-  return {"a fragment's row", Within::SharedOrGlobal, operation.operands[0]->get<uint64_t>(0), bytes,
-          alignment};
+  return {"a fragment's row", Within::SharedOrGlobal, operation.operands[0]->get<uint64_t>(0),
+          bytes, alignment};
 }
 
 /// One by one, to name the line that is at fault. The first is null after a fault.
-[[gnu::cold, gnu::noinline]] Lines reachEachLine(const Operation& operation, unsigned count, unsigned bytes, unsigned alignment) {
+[[gnu::cold, gnu::noinline]] Lines reachEachLine(const Operation& operation, unsigned count,
+                                                 unsigned bytes, unsigned alignment) {
   const auto stride = operation.operands[1]->get<int64_t>(0);
   Range range = firstBytes(operation, bytes, alignment);
   std::byte* first = reach(operation, 0, range);
@@ -77,7 +78,8 @@ template <size_t size> void readColumns(Lines lines, Lanes& tile) {
     const Words even = join(part(0), part(2)), odd = join(part(1), part(3));
     const auto store = [&]<bool upper>(std::bool_constant<upper>) {
       Words rows = interleave<std::conditional_t<size == 4, uint32_t, uint64_t>, upper>(even, odd);
-      storeVector(tile.bytes + 4 * at + upper * sizeof rows, size == 4 ? swapMiddleQuarters(rows) : rows);
+      storeVector(tile.bytes + 4 * at + upper * sizeof rows,
+                  size == 4 ? swapMiddleQuarters(rows) : rows);
     };
     store(std::false_type{});
     store(std::true_type{});
@@ -119,15 +121,14 @@ void moveTile(Lines lines, Register* const* registers, bool transposed) {
   }
 }
 
-template <size_t size, unsigned parts, bool loads> bool moveTiles(const Operation& operation, FragmentForm form) {
+template <size_t size, unsigned parts, bool loads>
+bool moveTiles(const Operation& operation, FragmentForm form) {
   constexpr unsigned width = parts * std::max<unsigned>(ir::tileRowBytes / size, 4);
   const unsigned rows = form.rowTiles * tileRows, columns = form.columnTiles * width;
   const unsigned count = form.transposed ? columns : rows,
                  bytes = (form.transposed ? rows : columns) * size;
   const Lines lines = reachLines(operation, count, bytes, form.alignment);
   if (!lines.first) return false;
-  if (loads && parts == 1 && operation.operands[0]->get<std::byte*>(0) == lines.first)
-    prefetchNext(lines, count, bytes, form.transposed);
   unsigned next = 0;
 #pragma GCC unroll 2
   for (unsigned row = 0; row < rows; row += tileRows)
@@ -140,6 +141,8 @@ template <size_t size, unsigned parts, bool loads> bool moveTiles(const Operatio
       else
         moveTile<size, parts, width>(tile, operation.operands + 2 + next, form.transposed);
     }
+  if (loads && parts == 1 && operation.operands[0]->get<std::byte*>(0) == lines.first)
+    prefetchNext(lines, count, bytes, form.transposed);
   return true;
 }
 
@@ -180,7 +183,8 @@ void copyRows(const Operation& operation, FragmentForm form, auto row) {
   }
 }
 
-[[gnu::flatten, gnu::noinline]] bool moveRowsOneByOne(const Operation& operation, FragmentForm form) {
+[[gnu::flatten, gnu::noinline]] bool moveRowsOneByOne(const Operation& operation,
+                                                      FragmentForm form) {
   std::byte* rows[warpSize];
   for (unsigned lane = 0; lane < form.rowTiles * tileRows; ++lane) {
     rows[lane] =
@@ -228,7 +232,9 @@ bool moveFragment(const Operation& operation) {
 bool moveRows(const Operation& operation) { return runVectorised<moveRowsTogether>(operation); }
 
 void transposeTile(const Operation& operation) {
-  runVectorised<[](const Operation& it) { readTile(rowsOf(*it.operands[0]), *it.results[0], true); }>(operation);
+  runVectorised<[](const Operation& it) {
+    readTile(rowsOf(*it.operands[0]), *it.results[0], true);
+  }>(operation);
 }
 
 } // namespace heddle::machine

@@ -7,8 +7,11 @@
 
 #ifdef __x86_64__
 #include "machine/matrix/x86_steps.h"
+#endif
 
 namespace heddle::machine {
+
+#ifdef __x86_64__
 namespace {
 
 using ir::Lanes;
@@ -27,18 +30,50 @@ constexpr int topExponent = 16;
 /// A sum's shift is the power of two that aligns its terms: this much less than their least rank.
 constexpr uint8_t rankOverShift = 2 * topExponent - fractionBits;
 
+void swapInnerHalves(Words (&rows)[2]) {
+  const Words lower = __builtin_shufflevector(rows[0], rows[1], 0, 1, 2, 3, 8, 9, 10, 11);
+  rows[1] = __builtin_shufflevector(rows[0], rows[1], 4, 5, 6, 7, 12, 13, 14, 15);
+  rows[0] = lower;
+}
+
+/// In each 16 bytes, the even elements and then the odd.
+template <class Halves> Halves evenThenOdd(Halves halves) {
+  return permute<[](size_t i) { return (i & 8) + i % 4 * 2 + i / 4 % 2; }>(halves);
+}
+
+/// Two rows of a tile of sums, as floats.
+template <bool halves> void loadRows(const Lanes* const* c, unsigned first, Words (&rows)[2]) {
+#pragma GCC unroll 2
+  for (unsigned i = 0; i < 2; ++i)
+    if constexpr (halves) {
+      const auto row = evenThenOdd(loadVector<EightHalves>(rowsOf(*c[0])(first + i)));
+      widenHalves(&row, &rows[i]);
+    } else {
+      rows[i] = loadVector<Words>(rowsOf(*c[i])(first));
+    }
+  if constexpr (!halves) swapInnerHalves(rows);
+}
+
+template <bool halves> void storeRows(Lanes* const* d, unsigned first, Words (&rows)[2]) {
+  if constexpr (halves) {
+    const Halfwords both = permute<[](size_t i) { return (i & 8) + i % 2 * 4 + i / 2 % 4; }>(
+        join(narrowToHalves(rows[0]), narrowToHalves(rows[1])));
+    // No result is -0.
+    storeVector(rowsOf(*d[0])(first), both & Halfwords(both != 0x8000));
+  } else {
+    swapInnerHalves(rows);
+    storeVector(rowsOf(*d[0])(first), rows[0]);
+    storeVector(rowsOf(*d[1])(first), rows[1]);
+  }
+}
+
 /// Sums are made a slab at a time: two tiles high and `width` tiles wide. A vector is a row of it.
 template <MatrixType type, bool toHalves, size_t depthTiles, size_t width> class OrdinaryProduct {
 public:
   explicit OrdinaryProduct(const Product& product) : product_(product) {}
 
   bool run() {
-    if constexpr (toHalves) {
-      sumSlabs();
-    } else {
-      const RoundingTowardsZero rounding;
-      sumSlabs();
-    }
+    sumSlabs();
     return wasOrdinary();
   }
 
@@ -67,7 +102,13 @@ private:
     uint32_t ranks[depthWords][columns];
   };
 
+  static Words firstTile(Row row) { return pick<tileRows, inOrder>(row, row); }
+  static Words lastTile(Row row) {
+    return pick<tileRows, [](size_t i) { return columns - tileRows + i; }>(row, row);
+  }
+
   void sumSlabs() {
+    const RoundingTowardsZero rounding;
     const size_t rowTiles = product_.form.rowTiles, columnTiles = product_.form.columnTiles;
     Left left;
     Right right;
@@ -131,9 +172,7 @@ private:
       storeVector(&right.ranks[word][column],
                   permute<[](size_t i) { return i / 2 * 2; }>(as<uint8_t>(ranksOf(words))));
       if constexpr (type == MatrixType::F16) {
-        const auto parted =
-            permute<[](size_t i) { return (i & 8) + i % 4 * 2 + i / 4 % 2; }>(Halfwords(words));
-        storeVector(&halves[k], swapMiddleQuarters(Words(parted)));
+        storeVector(&halves[k], swapMiddleQuarters(Words(evenThenOdd(Halfwords(words)))));
       } else {
         if constexpr (perWord == 2) storeVector(&right.values[k][column], words << 16);
         storeVector(&right.values[k + perWord - 1][column], widen<type>(words));
@@ -146,8 +185,8 @@ private:
     }
   }
 
-  /// The least ranks of the products. Each half of a word has them for a row of either tile.
-  static void findLeastRanks(const Left& left, const Right& right, RowBytes (&least)[tileRows]) {
+  /// The shifts that the products ask for. Each half of a word has them for a row of either tile.
+  void findShifts(const Left& left, const Right& right, RowBytes (&shifts)[tileRows]) {
     RowBytes ranks[depthWords];
 #pragma GCC unroll 8
     for (size_t word = 0; word < depthWords; ++word)
@@ -160,37 +199,9 @@ private:
         const uint32_t own = left.ranks[word / wordsPerRow][row * wordsPerRow + word % wordsPerRow];
         found = smaller(found, RowBytes(Row{} + own) + ranks[word]);
       }
-      least[row] = smaller(found, permute<[](size_t i) { return i ^ 2; }>(found)) - rankOverShift;
+      shifts[row] = smaller(found, permute<[](size_t i) { return i ^ 2; }>(found)) - rankOverShift;
+      pin(mostShift_ = larger(mostShift_, shifts[row]));
     }
-  }
-
-  /// Two rows of a tile of sums.
-  static void loadRows(const Lanes* const* c, unsigned row, Words& first, Words& second) {
-    if constexpr (toHalves) {
-      first = Words(loadAddends<true>(c, row));
-      second = Words(loadAddends<true>(c, row + 1));
-    } else {
-      first = loadVector<Words>(rowsOf(*c[0])(row));
-      second = loadVector<Words>(rowsOf(*c[1])(row));
-      swapInnerHalves(first, second);
-    }
-  }
-
-  static void storeRows(Lanes* const* d, unsigned row, Words first, Words second) {
-    if constexpr (toHalves) {
-      storeSums<true>(d, row, first);
-      storeSums<true>(d, row + 1, second);
-    } else {
-      swapInnerHalves(first, second);
-      storeVector(rowsOf(*d[0])(row), first);
-      storeVector(rowsOf(*d[1])(row), second);
-    }
-  }
-
-  static void swapInnerHalves(Words& first, Words& second) {
-    const Words lower = __builtin_shufflevector(first, second, 0, 1, 2, 3, 8, 9, 10, 11);
-    second = __builtin_shufflevector(first, second, 4, 5, 6, 7, 12, 13, 14, 15);
-    first = lower;
   }
 
   /// Negative for an addend that is too large.
@@ -198,8 +209,7 @@ private:
     auto exponents = as<int32_t>(addends & exponentField);
     if constexpr (toHalves) {
       constexpr int least = (bias + formatOf(MatrixType::F16).leastExponent) << 23;
-      exponents = larger(exponents, (exponents != 0) & least) |
-                  ((exponents >= (bias + topExponent) << 23) & int32_t{exponentField});
+      exponents = larger(exponents, (exponents != 0) & least);
     }
     return ((bias + fractionBits) << 23) - exponents;
   }
@@ -235,16 +245,43 @@ private:
     Row magnitudes = totals;
     dropSigns(magnitudes);
     pin(mostTotal_ = larger(mostTotal_, magnitudes));
-    if constexpr (toHalves) return narrow<true>(totals, magnitudes, (bias << 23) - shifts);
     auto sums = Row(convertTo<float>(as<int32_t>(totals)));
+    // An odd last bit keeps a total that was cut from being rounded as a tie.
+    if constexpr (toHalves) sums |= Row(cutToIntegers(sums) != totals) >> 31;
     subtractHalves(sums, shifts);
     return sums;
+  }
+
+  /// Aligns two rows of addends. They are of the upper tiles, or of the `lower`.
+  void begin(const Lanes* const* c, unsigned row, bool lower, const RowBytes* ofProducts,
+             Row* shifts, Row* totals) {
+    Words rows[width][2];
+#pragma GCC unroll 2
+    for (size_t part = 0; part < width; ++part)
+      loadRows<toHalves>(c + part * perTile, row, rows[part]);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; ++i) {
+      const Row addends = pick<columns, inOrder>(rows[0][i], rows[width - 1][i]);
+      const auto both = Row(ofProducts[row + i]);
+      shifts[i] = Row(smaller(as<int32_t>((lower ? both >> 1 : both << 7) & exponentField),
+                              shiftsOfAddends(addends)));
+      pin(mostTotal_ = larger(mostTotal_, shifts[i]));
+      totals[i] = cutToIntegers(addends + shifts[i]);
+    }
+  }
+
+  void finish(Lanes* const* d, unsigned row, const Row* shifts, const Row* totals) {
+    const Row sums[] = {sumsOf(totals[0], shifts[0]), sumsOf(totals[1], shifts[1])};
+    Words rows[] = {firstTile(sums[0]), firstTile(sums[1])},
+          others[] = {lastTile(sums[0]), lastTile(sums[1])};
+    storeRows<toHalves>(d, row, rows);
+    if constexpr (width == 2) storeRows<toHalves>(d + perTile, row, others);
   }
 
   /// The registers of the upper tiles start at `at`, and those of the lower ones `below` after.
   void sumSlab(const Left& left, const Right& right, size_t at, size_t below) {
     RowBytes ofProducts[tileRows];
-    findLeastRanks(left, right, ofProducts);
+    findShifts(left, right, ofProducts);
     const Lanes* c[2][width * perTile];
     Lanes* d[2][width * perTile];
 #pragma GCC unroll 8
@@ -254,37 +291,11 @@ private:
     }
     for (unsigned row = 0; row < tileRows; row += 2) {
       Band totals, shifts;
-#pragma GCC unroll 2
-      for (size_t half = 0; half < 2; ++half) {
-        Words rows[width][2];
-#pragma GCC unroll 2
-        for (size_t part = 0; part < width; ++part)
-          loadRows(c[half] + part * perTile, row, rows[part][0], rows[part][1]);
-#pragma GCC unroll 2
-        for (size_t i = 0; i < 2; ++i) {
-          Row addends;
-          if constexpr (width == 1) addends = rows[0][i]; else addends = join(rows[0][i], rows[1][i]);
-          const auto both = Row(ofProducts[row + i]);
-          if (half == 0) pin(mostShift_ = larger(mostShift_, RowBytes(both)));
-          const Row shift = shifts[2 * half + i] =
-              Row(smaller(as<int32_t>((half ? both >> 1 : both << 7) & exponentField),
-                          shiftsOfAddends(addends)));
-          pin(mostTotal_ = larger(mostTotal_, shift));
-          totals[2 * half + i] = cutToIntegers(addends + shift);
-        }
-      }
+      begin(c[0], row, false, ofProducts, shifts, totals);
+      begin(c[1], row, true, ofProducts, shifts + 2, totals + 2);
       addProducts(left, right, row, shifts, totals);
-#pragma GCC unroll 2
-      for (size_t half = 0; half < 2; ++half) {
-        const Row first = sumsOf(totals[2 * half], shifts[2 * half]),
-                  second = sumsOf(totals[2 * half + 1], shifts[2 * half + 1]);
-        if constexpr (width == 1) {
-          storeRows(d[half], row, first, second);
-        } else {
-          storeRows(d[half], row, lowerHalf(first), lowerHalf(second));
-          storeRows(d[half] + perTile, row, upperHalf(first), upperHalf(second));
-        }
-      }
+      finish(d[0], row, shifts, totals);
+      finish(d[1], row, shifts + 2, totals + 2);
     }
   }
 
@@ -298,9 +309,7 @@ private:
     return anyNegative(least < smallest - 1);
   }
 
-  static Words folded(Row mask) {
-    if constexpr (width == 1) return mask; else return lowerHalf(mask) | upperHalf(mask);
-  }
+  static Words folded(Row mask) { return firstTile(mask) | lastTile(mask); }
 
   bool wasOrdinary() const {
     constexpr int16_t top = type == MatrixType::F16 ? 0x7c00 : (bias + topExponent) << 7;
@@ -322,7 +331,8 @@ private:
 template <MatrixType type, bool toHalves, size_t depthTiles>
 bool multiplyAtDepth(const Product& product) {
   if (hasAvx512() && product.form.columnTiles % 2 == 0)
-    return withAvx512([&] { return OrdinaryProduct<type, toHalves, depthTiles, 2>(product).run(); });
+    return withAvx512(
+        [&] { return OrdinaryProduct<type, toHalves, depthTiles, 2>(product).run(); });
   return withAvx2([&] { return OrdinaryProduct<type, toHalves, depthTiles, 1>(product).run(); });
 }
 
@@ -345,7 +355,8 @@ bool multiplyOrdinaryFloats(const Product& product) {
   }
 }
 
-} // namespace heddle::machine
 #else
-bool heddle::machine::multiplyOrdinaryFloats(const Product&) { return false; }
+bool multiplyOrdinaryFloats(const Product&) { return false; }
 #endif
+
+} // namespace heddle::machine

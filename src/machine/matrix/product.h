@@ -27,7 +27,8 @@ void multiplyFloats(const Product& product);
 void multiplyDoubles(const Product& product);
 void multiplyIntegers(const Product& product);
 
-/// False, with D undefined, unless the product is of f16, bf16 or tf32 of ordinary size.
+/// A faster `multiplyFloats` for f16, bf16 and tf32 of ordinary size, on CPUs with AVX2. For
+/// anything else it returns false, and may have written to D.
 bool multiplyOrdinaryFloats(const Product& product);
 
 } // namespace heddle::machine

@@ -56,16 +56,18 @@ template <size_t count, auto source, class Vector> auto pick(Vector first, Vecto
   }(std::make_index_sequence<count>{});
 }
 
+constexpr size_t inOrder(size_t i) { return i; }
+
 template <auto source, class Vector> Vector permute(Vector vector) {
   return pick<lengthOf<Vector>, source>(vector, vector);
 }
 
 template <class Vector> auto join(Vector first, Vector second) {
-  return pick<2 * lengthOf<Vector>, [](size_t i) { return i; }>(first, second);
+  return pick<2 * lengthOf<Vector>, inOrder>(first, second);
 }
 
 template <class Vector> auto lowerHalf(Vector vector) {
-  return pick<lengthOf<Vector> / 2, [](size_t i) { return i; }>(vector, vector);
+  return pick<lengthOf<Vector> / 2, inOrder>(vector, vector);
 }
 
 template <class Vector> auto upperHalf(Vector vector) {
@@ -98,8 +100,9 @@ template <class... Values> bool areUniform(const Values&... values) {
 /// In each 16 bytes, the lower or the upper halves of two vectors, an `Element` from each in turn.
 template <class Element, bool upper> Words interleave(Words first, Words second) {
   constexpr size_t n = 16 / sizeof(Element);
-  return Words(pick<2 * n, [](size_t i) { return i % 2 * 2 * n + i / n * n + upper * n / 2 + i % n / 2; }>(
-      as<Element>(first), as<Element>(second)));
+  return Words(
+      pick<2 * n, [](size_t i) { return i % 2 * 2 * n + i / n * n + upper * n / 2 + i % n / 2; }>(
+          as<Element>(first), as<Element>(second)));
 }
 
 inline Words swapMiddleQuarters(Words words) {

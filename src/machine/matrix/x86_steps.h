@@ -21,9 +21,14 @@ private:
   static void set(uint32_t control) { asm volatile("ldmxcsr %0" : : "m"(control) : "memory"); }
 };
 
-[[gnu::target("avx2,f16c")]] inline void widenHalves(const void* from, float* to) {
+[[gnu::target("avx2,f16c")]] inline void widenHalves(const void* from, void* to) {
   const Floats values = __builtin_ia32_vcvtph2ps256(loadVector<VectorOf<int16_t, 8>>(from));
   std::memcpy(to, &values, sizeof values);
+}
+
+/// Rounds to nearest, whatever the mode.
+[[gnu::target("avx2,f16c")]] inline EightHalves narrowToHalves(const Words& floats) {
+  return EightHalves(__builtin_ia32_vcvtps2ph256(Floats(floats), 0));
 }
 
 /// Has the compiler compute a vector just here, and not regroup it with others.
@@ -59,7 +64,7 @@ template <class Vector>
 }
 
 [[gnu::target("avx512bw")]] inline void subtractHalves(VectorOf<uint32_t, 16>& values,
-                                                    const VectorOf<uint32_t, 16>& by) {
+                                                       const VectorOf<uint32_t, 16>& by) {
   asm("vpsubusw %2, %1, %0" : "=v"(values) : "v"(values), "v"(by));
 }
 
