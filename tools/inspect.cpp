@@ -39,8 +39,12 @@ std::string describe(const jit::Plan& plan) {
                        plan.home(value) == jit::Plan::Home::Frame ? ", in the frame" : "");
   };
   constexpr const char* schedulings[] = {"in step", "sweeping", "scheduled by the machine"};
-  return fmt::format("width {}, {}\n{}", plan.width,
-                     schedulings[static_cast<size_t>(plan.scheduling())],
+  std::string relays;
+  for (const jit::Plan::Region& region : plan.regions())
+    for (const jit::Plan::Relay& relay : region.relays)
+      relays += fmt::format("relay at b{}, {} passes a turn\n", relay.loop.header, relay.passes);
+  return fmt::format("width {}, {}\n{}{}", plan.width,
+                     schedulings[static_cast<size_t>(plan.scheduling())], relays,
                      ir::print(plan.function, annotate));
 }
 

@@ -33,6 +33,7 @@ void insertYields(Function& function);
 class Shapes;
 void closeLoops(Function& function);
 void rebaseInductions(Function& function, const Shapes& shapes);
+void joinAccesses(Function& function, const Shapes& shapes);
 void splitAddresses(Function& function, const Shapes& shapes);
 
 } // namespace heddle::ir

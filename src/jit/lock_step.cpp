@@ -1,5 +1,7 @@
 #include "jit/lock_step.h"
 
+#include "ir/joined_access.h"
+
 #include <algorithm>
 #include <set>
 
@@ -45,9 +47,11 @@ private:
     const ir::Inst &a = function_[first], &b = function_[second];
     if ((a.op == Op::Load) == (b.op == Op::Load)) return false;
     // A thread's own element, as in `y[i] += x`.
-    if (areEqual(a.operands[0], b.operands[0]) && !shapes_[a.operands[0]].isUniform() &&
-        a.op != Op::Atomic && b.op != Op::Atomic)
-      return false;
+    const auto isOwn = [&](const ir::Inst& access) {
+      return !shapes_[access.operands[0]].isUniform() && access.op != Op::Atomic &&
+             !ir::isJoined(access);
+    };
+    if (areEqual(a.operands[0], b.operands[0]) && isOwn(a) && isOwn(b)) return false;
     const std::set<Value>&these = arraysOf(first), &those = arraysOf(second);
     return std::ranges::any_of(these, [&](Value array) { return those.contains(array); });
   }
@@ -93,6 +97,11 @@ private:
 };
 
 } // namespace
+
+bool showsOrder(const ir::Inst& inst, bool isUsed) {
+  return inst.op == Op::Call || inst.op == Op::Fence || inst.ordered ||
+         (inst.op == Op::Atomic && (isUsed || inst.kind<ir::AtomicOp>() > ir::AtomicOp::Xor));
+}
 
 bool mayRelyOnLockStep(const ir::Function& function, const ir::Shapes& shapes) {
   return Hazards(function, shapes).exist();

@@ -10,4 +10,7 @@ namespace heddle::jit {
 /// are taken to point to different arrays.
 bool mayRelyOnLockStep(const ir::Function& function, const ir::Shapes& shapes);
 
+/// Whether a program with no race could tell from this instruction which threads ran it first.
+bool showsOrder(const ir::Inst& inst, bool isUsed);
+
 } // namespace heddle::jit

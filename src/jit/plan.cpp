@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "ir/passes.h"
+#include "jit/loops.h"
 #include "machine/frames.h"
 
 #include <algorithm>
@@ -16,19 +17,24 @@ using ir::Op;
 Plan::Plan(ir::Function prepared, Dim3 blockSize, const Target& target)
     : block(blockSize), width(chooseWidth(prepared, block, target)),
       function(ir::specialised(std::move(prepared), block, width)), shapes(function, block, width),
-      sites(function, shapes, width), uses_(function.useCounts()) {
+      sites(function, shapes, width), walks_(findWalks(function)), uses_(function.useCounts()) {
   const ir::Shapes acrossBlock(function, block, ir::Shapes::wholeBlock);
   findSuspensions();
   findRegions(acrossBlock);
   chooseHomes(acrossBlock);
   layOutFrame();
-  if (scheduling_ == Scheduling::InStep && block.y * block.z == 1)
-    for (Region& region : regions_) findGuard(region, acrossBlock);
+  if (scheduling_ != Scheduling::InStep) return;
+  const std::vector<Relay> relays = findRelays(*this);
+  for (Region& region : regions_) {
+    std::ranges::copy_if(relays, std::back_inserter(region.relays), [&](const Relay& relay) {
+      return std::ranges::binary_search(region.blocks, relay.loop.header);
+    });
+    if (region.relays.empty() && block.y * block.z == 1) findGuard(region, acrossBlock);
+  }
 }
 
 unsigned Plan::gangs() const { return static_cast<unsigned>(ceilDiv(block.volume(), width)); }
 
-/// The blocks that can run later than one of `sources` does, for the same lanes or for others.
 std::vector<bool> Plan::blocksAfter(std::vector<BlockId> sources, bool crossesSuspensions) const {
   std::vector<bool> after(function.blocks.size());
   const auto reach = [&](const std::vector<BlockId>& nexts) {

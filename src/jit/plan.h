@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/dim3.h"
-#include "ir/function.h"
+#include "ir/graph.h"
 #include "ir/shapes.h"
 #include "jit/sites.h"
 #include "jit/target.h"
@@ -36,6 +36,13 @@ public:
     Carried,    ///< It is a variable that ends up the same in every gang, so one copy is kept.
   };
 
+  /// A loop that strides through memory, as a grid-stride loop does. Its gangs take turns at it, so
+  /// that together they read along each row before they go on to the next.
+  struct Relay {
+    ir::Loop loop;
+    unsigned passes; ///< In one turn.
+  };
+
   /// The blocks that one loop over gangs, or one resumption of a warp, can run.
   struct Region {
     std::vector<ir::BlockId> entries, blocks;
@@ -43,6 +50,7 @@ public:
     /// it, the later gangs have nothing to do.
     ir::BlockId guard = ir::noBlock;
     bool worksIfTrue = true;
+    std::vector<Relay> relays{};
   };
 
   Plan(ir::Function prepared, Dim3 blockSize, const Target& target);
@@ -66,6 +74,11 @@ public:
   /// Whether the block's terminator can really suspend.
   bool suspends(ir::BlockId id) const { return suspends_[id]; }
 
+  /// Whether a latch need not look for the end of the launch.
+  bool endsByItself(ir::BlockId latch) const { return walks_[latch]; }
+  /// The blocks that can run later than one of `sources` does, for the same lanes or for others.
+  std::vector<bool> blocksAfter(std::vector<ir::BlockId> sources, bool crossesSuspensions) const;
+
   Home home(ir::Value value) const { return homes_[value]; }
   bool isUsed(ir::Value value) const { return uses_[value] != 0; }
 
@@ -87,11 +100,10 @@ private:
   void layOutFrame();
   void findGuard(Region& region, const ir::Shapes& acrossBlock) const;
   bool leavesNoTrace(ir::BlockId id) const;
-  std::vector<bool> blocksAfter(std::vector<ir::BlockId> sources, bool crossesSuspensions) const;
   bool isCheap(ir::Value value, int& budget) const;
 
   Scheduling scheduling_ = Scheduling::Sweeping;
-  std::vector<bool> full_, suspends_;
+  std::vector<bool> full_, suspends_, walks_;
   std::vector<ir::BlockId> resumePoints_;
   std::vector<Region> regions_;
   std::vector<Home> homes_;

@@ -14,6 +14,7 @@ struct Window {
   uint64_t start = 0;
   uint64_t length = 0; ///< In the site's units. An access may begin at any of them.
   uint64_t shift = 0;  ///< From a generic address to the host's.
+  uint64_t ahead = 0;  ///< The part of `length` that lies from the site's array onwards.
 };
 
 struct Site {
@@ -31,6 +32,11 @@ struct Site {
   ir::IndexedAddress indexed{};
   uint64_t unit = 0; ///< Of its window: a power of two.
   uint64_t span = 0; ///< The bytes that the quick way touches from one address.
+  unsigned alignment = 1;
+  /// The parameter or variable that a scalar address seems to be an index into, and is aligned if
+  /// that is. One comparison then checks it.
+  ir::Value array = ir::noValue;
+  bool countsElements = false; ///< Whether `Window::ahead` is in units, or else in bytes.
 
   bool isLinear() const { return form <= Form::LinearIndex; }
 

@@ -1,6 +1,7 @@
 #include "jit/slow_path.h"
 
 #include "base/bits.h"
+#include "ir/joined_access.h"
 
 namespace heddle::jit {
 namespace {
@@ -51,27 +52,67 @@ Window windowAround(const BlockFrame& block, const Site& site, uint64_t address,
     window.length -= dropped;
   }
   // An access may start anywhere aligned within its unit.
-  const uint64_t needed = site.span + site.unit - site.bytes;
+  const uint64_t needed = site.span + site.unit - site.alignment;
   window.length =
       window.length < needed ? 0 : std::min((window.length - needed) / site.unit + 1, most);
   return window;
 }
 
+uint64_t lengthAhead(const BlockFrame& block, const ir::Inst& array, const Site& site,
+                     const Window& window) {
+  uint64_t start = 0;
+  std::memcpy(&start,
+              array.op == ir::Op::Param ? static_cast<const void*>(block.parameters + array.imm)
+                                        : block.symbols + array.imm,
+              sizeof start);
+  const uint64_t behind = start - window.start, all = window.length * site.unit;
+  if (start % site.alignment != 0 || behind >= all) return 0;
+  return (all - behind) / (site.countsElements ? site.unit : 1);
+}
+
+/// Does a joined access as the instructions that it was made from.
+bool performMembers(BlockFrame& block, const Site& site, uint32_t firstThread,
+                    machine::LaneMask lanes, ir::Lanes* buffers) {
+  const ir::Function& function = *block.function;
+  const ir::Inst& joined = function[site.access];
+  const ir::Type type = function[joined.operands[0]].type;
+  for (unsigned i = 0; i < site.bytes / site.alignment; ++i) {
+    const ir::Value member = ir::firstMemberOf(joined) + i;
+    const uint64_t element = function[member].imm;
+    ir::Lanes own[2];
+    own[1] = buffers[1 + element];
+    machine::forEachLane(lanes, [&](unsigned lane) {
+      own[0].set(type, lane, buffers[0].get(type, lane) + element * site.alignment);
+    });
+    if (!block.callOut(&block, member, firstThread, lanes, own)) return false;
+    buffers[1 + element] = own[1];
+  }
+  return true;
+}
+
 } // namespace
 
-uint32_t slowPath(BlockFrame* block, ir::Lanes* buffers, uint32_t request, uint32_t firstThread,
-                  machine::LaneMask lanes, uint64_t address) {
-  if (request & siteRequest) {
-    const Plan& plan = static_cast<const PlannedCode*>(block->code)->plan();
-    const uint32_t number = request & ~siteRequest;
-    const Site& site = plan.sites[number];
-    spellOutAddresses(plan, site, address, buffers[0]);
-    if (const ir::Space space = plan.function[site.access].space; space <= ir::Space::Global)
-      reinterpret_cast<Window*>(block->registers)[number] =
-          windowAround(*block, site, buffers[0].get<uint64_t>(std::countr_zero(lanes)), space);
-    request = site.access;
+uint32_t slowPath(Request* request) {
+  BlockFrame& block = *request->block;
+  auto* buffers = reinterpret_cast<ir::Lanes*>(request + 1);
+  if ((request->what & siteRequest) == 0)
+    return block.callOut(&block, request->what, request->firstThread, request->lanes, buffers);
+
+  const Plan& plan = static_cast<const PlannedCode*>(block.code)->plan();
+  const uint32_t number = request->what & ~siteRequest;
+  const Site& site = plan.sites[number];
+  spellOutAddresses(plan, site, request->address, buffers[0]);
+  const ir::Inst& inst = plan.function[site.access];
+  if (inst.space <= ir::Space::Global) {
+    Window& window = reinterpret_cast<Window*>(block.registers)[number];
+    const auto first = buffers[0].get<uint64_t>(std::countr_zero(request->lanes));
+    window = windowAround(block, site, first, inst.space);
+    if (site.array != ir::noValue)
+      window.ahead = lengthAhead(block, plan.function[site.array], site, window);
   }
-  return block->callOut(block, request, firstThread, lanes, buffers);
+  return ir::isJoined(inst)
+             ? performMembers(block, site, request->firstThread, request->lanes, buffers)
+             : block.callOut(&block, site.access, request->firstThread, request->lanes, buffers);
 }
 
 } // namespace heddle::jit

@@ -15,13 +15,22 @@ public:
 
 constexpr const char* slowPathName = "heddle_slow_path";
 
-/// Marks a request as the number of a site; otherwise it is an instruction.
 constexpr uint32_t siteRequest = 1U << 31;
 
-/// The buffers are as for `BlockFrame::callOut`, but for a site's addresses. Its scalar address or
-/// base is `address`, and the first buffer holds its index or indices if it has them. Returns 0
-/// after a fault.
-uint32_t slowPath(machine::BlockFrame* block, ir::Lanes* buffers, uint32_t request,
-                  uint32_t firstThread, machine::LaneMask lanes, uint64_t address);
+/// The slow path's arguments. In registers, they would take six from the quick paths around it.
+///
+/// The buffers follow. They are as for `BlockFrame::callOut`, but for a site's addresses: its
+/// scalar address or base is `address`, and the first buffer holds its index or indices if it has
+/// them.
+struct alignas(ir::Lanes) Request {
+  machine::BlockFrame* block;
+  uint64_t address;
+  uint32_t what; ///< An instruction, or `siteRequest` and the number of a site.
+  uint32_t firstThread;
+  machine::LaneMask lanes;
+};
+
+/// Returns 0 after a fault.
+uint32_t slowPath(Request* request);
 
 } // namespace heddle::jit

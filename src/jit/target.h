@@ -14,9 +14,6 @@ struct Target {
   /// A feature of the target that this CPU does not have, if there is one.
   std::string lacking;
 
-  /// Two registers of 32-bit lanes: enough to hide latency without running out of them.
-  unsigned naturalWidth() const { return hasMaskRegisters ? 32 : 16; }
-
   /// This CPU, or the one that LLVM calls `name` if that is not empty. Throws Error{InvalidInput}
   /// if LLVM knows no such name.
   static Target find(const std::string& name = "");

@@ -17,15 +17,20 @@ bool seesItsWarp(const ir::Function& function) {
   bool sees = false;
   function.forEach([&](ir::BlockId, ir::Value value) {
     const ir::Inst& inst = function[value];
-    // The order of printed lines and of atomics shows which lanes ran together.
-    const bool showsOrder = inst.op == Op::Call ||
-                            (inst.op == Op::Atomic &&
-                             (uses[value] != 0 || inst.kind<ir::AtomicOp>() > ir::AtomicOp::Xor));
-    sees |= showsOrder || inst.ordered || inst.op == Op::Collective || inst.op == Op::ActiveMask ||
-            inst.op == Op::Yield || inst.op == Op::Fence ||
+    sees |= showsOrder(inst, uses[value] != 0) || inst.op == Op::Collective ||
+            inst.op == Op::ActiveMask || inst.op == Op::Yield ||
             (inst.op == Op::Barrier && !isPlainBarrier(function, inst));
   });
   return sees;
+}
+
+/// A whole warp spreads the cost of checks and branches furthest. But in four registers of eight
+/// lanes, a long kernel gains little from that, spills more, and takes longer to compile.
+unsigned naturalWidth(const ir::Function& function, const Target& target) {
+  constexpr size_t longest = 400;
+  size_t length = 0;
+  for (const ir::Block& block : function.blocks) length += block.body.size();
+  return target.hasMaskRegisters || length <= longest ? ir::warpSize : ir::warpSize / 2;
 }
 
 /// Rough counts of the CPU's micro-operations for one pass of a gang, and of its threads one by
@@ -93,7 +98,7 @@ bool isPlainBarrier(const ir::Function& function, const ir::Inst& barrier) {
 unsigned chooseWidth(const ir::Function& prepared, Dim3 block, const Target& target) {
   if (seesItsWarp(prepared)) return ir::warpSize;
   constexpr unsigned narrowest = 8;
-  unsigned width = target.naturalWidth();
+  unsigned width = naturalWidth(prepared, target);
   if (block.y * block.z > 1 && block.x % narrowest == 0)
     while (block.x % width != 0) width /= 2;
 

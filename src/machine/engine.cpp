@@ -38,8 +38,9 @@ struct Engine::State {
     TieredCode& code = executable.codeFor(launch.block, options.tier,
                                           [this]() -> Compiler& { return loadCompiler(); });
 
-    // A forced compilation does not count against the time limit.
+    // Compiling before the first block does not count against the time limit.
     const Clock::time_point beforeCompiling = Clock::now();
+    code.prepareFor(launch);
     code.best();
     deadline += Clock::now() - beforeCompiling;
 

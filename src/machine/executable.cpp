@@ -1,5 +1,6 @@
 #include "machine/executable.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/log_once.h"
@@ -12,14 +13,16 @@ constexpr double lookUpSeconds = 0.01, fixedSeconds = 0.03;
 constexpr double secondsPerOperation = 0.0001, secondsPerAccess = 0.002;
 // The register allocator weighs every value against every call, and an unrolled GEMM has thousands.
 constexpr double secondsPerCallAndBuffer = 2e-6;
+// One operation for a warp, as a mean over arithmetic and memory.
+constexpr double secondsToInterpret = 15e-9;
 
 } // namespace
 
 TieredCode::TieredCode(const Interpreter& interpreter, Dim3 block, Tier tier,
                        CompilerSource compiler)
     : interpreter_(interpreter), block_(block), compiler_(std::move(compiler)),
-      compileSeconds_(fixedSeconds), best_(tier == Tier::Jit ? nullptr : &interpreter),
-      undecided_(tier == Tier::Auto) {
+      scout_(interpreter.function()), compileSeconds_(fixedSeconds),
+      best_(tier == Tier::Jit ? nullptr : &interpreter), undecided_(tier == Tier::Auto) {
   const ir::Function& function = interpreter.function();
   double calls = 0, buffers = 0;
   function.forEach([&](ir::BlockId, ir::Value value) {
@@ -53,11 +56,21 @@ void TieredCode::charge(std::chrono::nanoseconds time, uint64_t blocksLeft) {
   // The first moments go to page faults, and say little about the rest.
   constexpr double warmUp = 0.001;
   const double expected = spent * (1 + static_cast<double>(blocksLeft) / blocks);
-  if (spent < warmUp || expected < lookUpSeconds) return;
+  if (spent >= warmUp) expect(expected);
+}
 
+void TieredCode::prepareFor(const Launch& launch) {
+  if (!wantsTimes()) return;
+  const double each = secondsToInterpret * static_cast<double>(ceilDiv(block_.volume(), warpSize));
+  const auto enough = static_cast<uint64_t>(compileSeconds_ / each);
+  expect(each * static_cast<double>(scout_.countOperations(launch, enough)));
+}
+
+void TieredCode::expect(double seconds) {
+  if (seconds < lookUpSeconds) return;
   // One thread compiles while the others go on interpreting.
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  const bool worthCompiling = expected >= compileSeconds_;
+  const bool worthCompiling = seconds >= compileSeconds_;
   if (!lock || !undecided_ || (triedCache_ && !worthCompiling)) return;
   triedCache_ = true;
   try {

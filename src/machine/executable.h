@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "machine/compiler.h"
 #include "machine/interpreter.h"
+#include "machine/scout.h"
 
 #include <atomic>
 #include <chrono>
@@ -32,16 +33,21 @@ public:
   bool mayYield() const { return mayYield_; }
   bool wantsTimes() const { return undecided_.load(std::memory_order_relaxed); }
 
+  /// A block never changes tier, so this compiles before the first if it looks to be a long one.
+  void prepareFor(const Launch& launch);
+
   /// Notes the time that a block took, with `blocksLeft` like it to come. May compile.
   void charge(std::chrono::nanoseconds time, uint64_t blocksLeft);
 
 private:
   const Code& compileNow();
   void compile(Compiler::Effort effort);
+  void expect(double seconds);
 
   const Interpreter& interpreter_;
   Dim3 block_;
   CompilerSource compiler_;
+  Scout scout_;
   bool mayYield_ = false;
   double compileSeconds_ = 0; ///< An estimate.
 

@@ -11,6 +11,8 @@ from forms import FAMILIES
 from kernels import (
     COUNTERS_START,
     LOCAL_WORDS,
+    RECORD_BYTES,
+    RECORDS_START,
     REGISTERS,
     SHARED_WORDS,
     SPARE_START,
@@ -121,6 +123,9 @@ class Generator:
             self.store,
             self.local,
             self.atomic,
+            self.load_neighbours,
+            self.store_neighbours,
+            self.stride,
         ]
         self.makers += [maker for maker in optional if self.rng.random() < 0.7]
         self.makers += [
@@ -301,6 +306,60 @@ class Generator:
         value = f"xor.b32 %t32, {self.register()}, %thread; mad.wide.u32 %t64, %id, 4, %out;"
         return Statement(f"{value} {self.guard()}{store} [%t64+{plane}], %t32;")
 
+    def fields(self, room: int) -> tuple[int, list[int]]:
+        """The size of some neighbouring elements, and their offsets in the order of access."""
+        size = self.pick([1, 2, 4, 4, 4, 8])
+        slots = range(min(self.rng.randint(2, 7), room // size))
+        chosen = self.rng.sample(slots, max(len(slots) - self.pick([0, 0, 1]), 2))
+        return size, [size * slot for slot in (sorted(chosen) if self.pick([0, 1]) else chosen)]
+
+    def read_fields(self, space: str, base: str, start: int, size: int, offsets: list[int]) -> str:
+        bits = max(8 * size, 32)
+        return "".join(
+            f" ld.{space}.{self.pick('us')}{8 * size} %t{bits}, [{base}+{start + offset}];"
+            + observed(f"%t{bits}", bits)
+            for offset in offsets
+        )
+
+    def load_neighbours(self, _: Place) -> Statement:
+        size, offsets = self.fields(64)
+        scale = size * self.pick([1, 1, len(offsets), len(offsets), 8])
+        end, start = self.label(), values.offset_of(self.pick(list(values.KINDS)), 2)
+        return Statement(
+            f"{self.bounded(self.pick([64, 256]))} @!%q bra {end}; "
+            f"mad.wide.{self.pick('us')}32 %own, %u32, {scale}, %in;"
+            f"{self.read_fields('global', '%own', start, size, offsets)}\n{end}:"
+        )
+
+    def store_neighbours(self, _: Place) -> Statement:
+        size, offsets = self.fields(RECORD_BYTES)
+        bits = max(8 * size, 32)
+        text = f"mad.wide.u32 %own, %id, {RECORD_BYTES}, %out;"
+        for offset in offsets:
+            text += (
+                f" xor.b{bits} %t{bits}, {self.register(bits)}, {offset + 1};"
+                f" st.global.b{8 * size} [%own+{RECORDS_START + offset}], %t{bits};"
+            )
+        return Statement(text)
+
+    def stride(self, place: Place) -> Statement | None:
+        """A loop down the rows of the input, at which the JIT has gangs take turns."""
+        if place.depth == DEEPEST:
+            return None
+        top, count, uniform = self.label(), f"%count{place.depth}", self.rng.random() < 0.5
+        extra = "%ctaid.x" if uniform else self.pick([self.register(), "%thread"])
+        rows = "".join(
+            f" ld.global.u32 %t32, [%t64+{4096 * row}];{observed('%t32', 32)}"
+            for row in range(self.pick([1, 3, 8]))
+        )
+        text = (
+            f"mov.u32 {count}, {extra}; and.b32 {count}, {count}, "
+            f"{self.pick([3, 3, 64])}; min.u32 {count}, {count}, 3; add.u32 {count}, {count}, 9;\n"
+            f"{top}: mad.lo.u32 %u32, {count}, 1024, %id; mad.wide.u32 %t64, %u32, 4, %in;{rows}@@"
+            f"sub.s32 {count}, {count}, 1; setp.ge.s32 %q, {count}, 0; @%q bra {top};"
+        )
+        return Statement(text, (self.body(place.inside(uniform)),))
+
     def local(self, _: Place) -> Statement:
         modifiers, size, data = self.access()
         address = (
@@ -337,6 +396,13 @@ class Generator:
                 f"[%t32], {self.register()}; bar.sync 0;"
             )
         text += f" {within} @%q ld.shared.u32 {self.register()}, [%t32];"
+        if self.threads > 16 and self.rng.random() < 0.5:
+            size, offsets = self.fields(32)
+            text += (
+                f" rem.u32 %u32, {self.pick([self.register(), '%thread'])}, {self.threads // 8};"
+                f" mov.u32 %t32, tile; mad.lo.u32 %place, %u32, {size * self.pick([1, 3])}, %t32;"
+                f"{self.read_fields('shared', '%place', 0, size, offsets)}"
+            )
         counted = f" bar.red.popc.u32 {self.register()}, 0, {self.register(1)};"
         return Statement(text + self.pick([" bar.sync 0;"] * 4 + [counted]))
 

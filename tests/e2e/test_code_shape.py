@@ -70,6 +70,15 @@ def test_only_ragged_gathers_run_as_scalars(inspect):
     assert not inspect("plan", "mandelbrot", "mandelbrot", "16,16").startswith("width 1,")
 
 
+def test_the_steps_of_an_unrolled_loop_share_a_check(inspect):
+    assert inspect("plan", "spmv", "spmv", "256").count("Load.global.v4.i32") == 2
+
+
+def test_gangs_take_turns_only_at_loops_that_stride(inspect):
+    assert "relay" in inspect("plan", "idioms/grid_stride", "saxpy", "256")
+    assert "relay" not in inspect("plan", "nbody", "accelerat", "256")
+
+
 BIT_SELECT_UNDER_A_MASK = """
 .version 8.0
 .target sm_90

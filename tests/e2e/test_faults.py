@@ -37,6 +37,35 @@ int main(int, char** argv) {
 }
 """
 
+NEIGHBOURS = r"""
+#include <cstdio>
+#include <cstdlib>
+
+// The JIT checks the three loads as one, and the loop's by one comparison with the pointer.
+__global__ void sums(const int* data, int first, int count, int* out) {
+  int sum = 0;
+#pragma unroll 1
+  for (int i = first; i < first + count; ++i) {
+    sum += 100 * data[i]; // first
+    sum += 10 * data[i + 1];
+    sum += data[i + 2]; // last
+  }
+  *out = sum;
+}
+
+int main(int, char** argv) {
+  constexpr int words = 1 << 20; // So that it ends where its last page does.
+  int *out, *data;
+  cudaMallocManaged(&out, sizeof(int));
+  cudaMallocManaged(&data, words * sizeof(int));
+  for (int i = 0; i < 8; ++i) data[words - 8 + i] = i;
+  const char* const pointer = reinterpret_cast<char*>(data + words) + std::atoi(argv[1]);
+  sums<<<1, 32>>>(reinterpret_cast<const int*>(pointer), std::atoi(argv[2]), std::atoi(argv[3]), out);
+  const cudaError_t status = cudaDeviceSynchronize();
+  std::printf("%s %d\n", cudaGetErrorName(status), status == cudaSuccess ? *out : 0);
+}
+"""
+
 UNKNOWN_INSTRUCTION = r"""
 #include <cstdio>
 
@@ -90,6 +119,24 @@ def test_good_access_is_silent(heddle, nvcc, tier):
     binary = nvcc(BAD_ACCESS, "-lineinfo", name="stray.cu")
     result = heddle("run", "--tier", tier, binary, "strayStore", 0)
     assert (result.stdout.split(), result.stderr) == (["cudaSuccess"] * 3, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "printed", "culprit"),
+    [
+        ((-32, 0, 6), "cudaSuccess 1737", None),
+        ((-4, -7, 6), "cudaSuccess 1737", None),
+        ((-32, 0, 7), "cudaErrorIllegalAddress 0", "last"),
+        ((-4, -7, 7), "cudaErrorIllegalAddress 0", "last"),
+        ((-34, 0, 2), "cudaErrorMisalignedAddress 0", "first"),
+    ],
+)
+def test_neighbouring_loads_fault_one_by_one(heddle, nvcc, tier, arguments, printed, culprit):
+    binary = nvcc(NEIGHBOURS, "-lineinfo", name="neighbours.cu")
+    result = heddle("run", "--tier", tier, binary, *arguments)
+    assert result.stdout.strip() == printed
+    lines = re.findall(r"neighbours\.cu:(\d+)", result.stderr)
+    assert lines == ([str(marked_line(NEIGHBOURS, culprit))] if culprit else [])
 
 
 @pytest.mark.parametrize("instruction", ["frobnify.b32", "add.frob.s32"])

@@ -43,6 +43,7 @@ Function specialised(Function function, Dim3 block, unsigned width) {
   simplify(function);
   closeLoops(function);
   rebaseInductions(function, Shapes(function, block, width));
+  joinAccesses(function, Shapes(function, block, width));
   splitAddresses(function, Shapes(function, block, width));
   removeDeadCode(function);
   closeLoops(function);

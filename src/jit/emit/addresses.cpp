@@ -13,12 +13,13 @@ bool isAligned(const ir::Shape& shape, unsigned bytes) {
   return lowBits(shape.laneZeros()) >= bytes - 1;
 }
 
-bool fits(const ir::Shape& offset, unsigned bytes, uint64_t extent) {
-  return bytes <= extent && offset.max <= extent - bytes && isAligned(offset, bytes);
+bool fits(const ir::Shape& offset, const Site& site, uint64_t extent) {
+  return site.bytes <= extent && offset.max <= extent - site.bytes &&
+         isAligned(offset, site.alignment);
 }
 
 /// Whether an address is that of a variable, plus an offset that cannot leave it.
-bool staysInVariable(const Plan& plan, ir::Value address, unsigned bytes) {
+bool staysInVariable(const Plan& plan, ir::Value address, const Site& site) {
   const ir::Function& function = plan.function;
   ir::Shape offset{.zeros = 64, .max = 0};
   if (function[address].op == ir::Op::Add) {
@@ -26,7 +27,7 @@ bool staysInVariable(const Plan& plan, ir::Value address, unsigned bytes) {
     address = function[address].operands[0];
   }
   return function[address].op == ir::Op::Symbol &&
-         fits(offset, bytes, function.symbolBytes[function[address].imm]);
+         fits(offset, site, function.symbolBytes[function[address].imm]);
 }
 
 class GlobalCheck {
@@ -42,13 +43,27 @@ public:
     const ir::Value address = inst_.operands[0];
     switch (site_.form) {
     case Form::Linear:
-      if (site_.stride == 0 && staysInVariable(g_.plan, address, site_.bytes))
+      if (site_.stride == 0 && staysInVariable(g_.plan, address, site_))
         return {{g_.CreateIntToPtr(values_.held(address), g_.getPtrTy()), nullptr, 0, true}};
       return linear(values_.held(address));
     case Form::LinearIndex: return linearIndex();
     case Form::Indexed: return indexed();
     default: return scattered(values_.vector(address));
     }
+  }
+
+  CheckedAddress checkIndex() {
+    const ir::Value address = inst_.operands[0];
+    if (staysInVariable(g_.plan, address, site_)) return check();
+    Value* array = values_.held(site_.array);
+    // LLVM cancels the array out, and then steps only the offset round a loop.
+    Value* offset = g_.CreateSub(values_.held(address), array);
+    const uint64_t unit = site_.countsElements ? site_.unit : 1;
+    Value* index = site_.countsElements ? g_.CreateAShr(offset, unitBits_, "", true) : offset;
+    return {{g_.CreateGEP(llvm::ArrayType::get(g_.getInt8Ty(), unit),
+                          g_.CreateIntToPtr(array, g_.getPtrTy()), index),
+             nullptr, 0, true},
+            g_.CreateICmpULT(index, field(offsetof(Window, ahead)))};
   }
 
 private:
@@ -100,7 +115,7 @@ private:
     Value* outside = g_.CreateICmpUGE(g_.CreateAdd(index, words(ahead)), words(length()));
     if (!form.isSigned && values_.shape(form.index).max > INT32_MAX)
       outside = g_.CreateOr(outside, g_.CreateIsNeg(index));
-    Value* isSound = g_.CreateAnd(isNear, g_.CreateIsNull(g_.CreateAnd(base, site_.bytes - 1)));
+    Value* isSound = g_.CreateAnd(isNear, g_.CreateIsNull(g_.CreateAnd(base, site_.alignment - 1)));
     return {{pointerTo(base), index, form.scale, true},
             g_.CreateAnd(isSound, g_.CreateNot(g_.anyActive(outside)))};
   }
@@ -123,6 +138,10 @@ private:
 
 CheckedAddress checkGlobalAddress(Gang& gang, Values& values, uint32_t site) {
   return GlobalCheck(gang, values, site).check();
+}
+
+CheckedAddress checkIndexInArray(Gang& gang, Values& values, uint32_t site) {
+  return GlobalCheck(gang, values, site).checkIndex();
 }
 
 Value* passAddresses(Gang& g, Values& values, const Site& site) {
@@ -164,7 +183,7 @@ CheckedAddress checkOffset(Gang& g, Values& values, const Site& site) {
     checked.pointers = {g.at(start, g.CreateIntCast(offsets, g.getInt64Ty(), !g.isFull())), nullptr,
                         site.stride};
   checked.pointers.hasSlack = space != ir::Space::Param;
-  if (fits(shape, site.bytes, leastExtent)) return checked;
+  if (fits(shape, site, leastExtent)) return checked;
 
   // Offsets below a bound leave room for so many bytes.
   const auto boundFor = [&](uint64_t bytes) {
@@ -184,8 +203,8 @@ CheckedAddress checkOffset(Gang& g, Values& values, const Site& site) {
                                                   offsetIn(g.lastLane())),
                           boundFor(site.bytes));
   }
-  if (!isAligned(shape, site.bytes))
-    bad = g.CreateOr(bad, g.CreateIsNotNull(g.CreateAnd(offsets, site.bytes - 1)));
+  if (!isAligned(shape, site.alignment))
+    bad = g.CreateOr(bad, g.CreateIsNotNull(g.CreateAnd(offsets, site.alignment - 1)));
   checked.passes = g.CreateNot(site.isLinear() ? bad : g.anyActive(bad));
   return checked;
 }

@@ -15,6 +15,9 @@ struct CheckedAddress {
 /// In global memory, or generic. Failing says only that the quick way will not do.
 CheckedAddress checkGlobalAddress(Gang& gang, Values& values, uint32_t site);
 
+/// The least that can check a site with an `array`. If it fails, `checkGlobalAddress` may pass.
+CheckedAddress checkIndexInArray(Gang& gang, Values& values, uint32_t site);
+
 /// An offset in shared, local or parameter memory. Failing means that an active lane faults. The
 /// pointers are those of a space that is not interleaved.
 CheckedAddress checkOffset(Gang& gang, Values& values, const Site& site);

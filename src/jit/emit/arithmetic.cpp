@@ -131,7 +131,7 @@ private:
       Value* exponent = g_.CreateAnd(a_, number(sign - (uint64_t{1} << (bits_ == 32 ? 23 : 52))));
       return g_.CreateSelect(g_.CreateIsNull(exponent), g_.CreateAnd(a_, number(sign)), a_);
     }
-    case Op::Canonical: return bits_ == 32 ? unlessNan(a_, ir::canonicalNanBits) : a_;
+    case Op::Canonical: return bits_ == 32 ? unlessNan(real(0), ir::canonicalNanBits) : a_;
     case Op::FEq: return g_.CreateFCmpOEQ(real(0), real(1));
     case Op::FNe: return g_.CreateFCmpONE(real(0), real(1));
     case Op::FLt: return g_.CreateFCmpOLT(real(0), real(1));
@@ -157,7 +157,9 @@ private:
 
   /// `nan` where the first operand is one.
   Value* unlessNan(Value* result, uint64_t nan) {
-    return g_.CreateSelect(g_.CreateFCmpUNO(real(0), real(0)), Gang::like(result, nan), result);
+    Value* bits = Gang::like(g_.CreateBitCast(result, type_), nan);
+    return g_.CreateSelect(g_.CreateFCmpUNO(real(0), real(0)),
+                           g_.CreateBitCast(bits, result->getType()), result);
   }
 
   /// Equal operands are joined bit by bit, which picks the right one of two zeros. That must not be

@@ -15,9 +15,14 @@ Value* lanesBelow(Gang& g, Value* base, Value* bound, bool isSigned, bool inclus
     return g.CreateIntCast(number, g.getInt64Ty(), isSigned);
   };
   Value* count = g.CreateAdd(g.CreateSub(wide(bound), wide(base)), g.getInt64(inclusive));
-  count = g.CreateBinaryIntrinsic(llvm::Intrinsic::smin, count, g.getInt64(g.width));
+  llvm::BasicBlock *before = g.GetInsertBlock(), *edge = g.newBlock("edge"), *done = g.newBlock();
+  g.branchLikely(g.CreateICmpSGE(count, g.getInt64(g.width)), done, edge);
+  g.SetInsertPoint(edge);
   count = g.CreateBinaryIntrinsic(llvm::Intrinsic::smax, count, g.getInt64(0));
-  return g.CreateTrunc(g.CreateNot(g.CreateShl(g.getInt64(~0ULL), count)), g.getInt32Ty());
+  Value* some = g.CreateNot(g.CreateShl(g.getInt32(~0U), g.CreateTrunc(count, g.getInt32Ty())));
+  g.CreateBr(done);
+  g.SetInsertPoint(done);
+  return g.merge({g.allLanes, before}, {some, edge});
 }
 
 /// A comparison of a thread's index with a uniform bound takes no vectors. Null for any other.

@@ -26,7 +26,7 @@ llvm::Type* heldBy(Value* variable) {
 Control::Control(Gang& gang, const Plan::Region& region, const Outside& outside)
     : g_(gang), plan_(gang.plan), function_(gang.plan.function), values_(gang, region),
       region_(region), outside_(outside), loops_(ir::findLoops(function_)),
-      blocks_(function_.blocks.size()) {
+      blocks_(function_.blocks.size()), passes_(gang.newVariable(gang.getInt32Ty())) {
   for (const BlockId id : region.blocks) {
     llvm::BasicBlock* check = plan_.isFull(id) ? nullptr : g_.newBlock("check" + llvm::Twine(id));
     llvm::BasicBlock* body = g_.newBlock("b" + llvm::Twine(id));
@@ -57,10 +57,11 @@ void Control::emitDispatch(Value* point, Value* lanes) {
   values_.discardAll();
   for (const BlockId id : region_.blocks) clearInputs(id);
   g_.active = lanes;
-  llvm::SwitchInst* choice = g_.CreateSwitch(point, outside_.finished);
+  clear(passes_);
+  dispatch_ = g_.CreateSwitch(point, outside_.finished);
   for (const BlockId id : region_.entries) {
     g_.SetInsertPoint(g_.newBlock("enter" + llvm::Twine(id)));
-    choice->addCase(g_.getInt32(id), g_.GetInsertBlock());
+    dispatch_->addCase(g_.getInt32(id), g_.GetInsertBlock());
     g_.CreateStore(lanes, blocks_[id].waiting);
     for (const ir::Value value : plan_.shapes.liveAt(id))
       if (Value* carried = outside_.before.lookup(value))
@@ -80,6 +81,8 @@ void Control::emitBlock(BlockId id) {
   g_.SetInsertPoint(blocks_[id].body);
   values_.beginBlock();
   g_.inLoop = llvm::any_of(loops_, [&](ir::Loop loop) { return loop.contains(id); });
+  g_.inRelay = llvm::any_of(region_.relays,
+                            [&](const Plan::Relay& relay) { return relay.loop.contains(id); });
   g_.active = plan_.isFull(id) ? g_.allLanes : g_.CreateLoad(g_.getInt32Ty(), blocks_[id].waiting);
   const auto input = [&](ir::Value value) {
     return g_.CreateLoad(values_.typeOf(value), inputs_[value]);
@@ -142,7 +145,9 @@ void Control::emitTerminator(BlockId id) {
   const ir::Inst& inst = function_.terminator(id);
   switch (inst.op) {
   case Op::Jump:
-    if (function_.isLatch(id)) leaveIfStopped(id);
+    if (function_.isLatch(id) && !plan_.endsByItself(id)) leaveIfStopped(id);
+    for (const Plan::Relay& relay : region_.relays)
+      if (relay.loop.latch == id) return emitRelay(relay);
     return goOn(id, function_.blocks[id].successors[0]);
   case Op::Branch: return emitBranch(id, inst.operands[0]);
   case Op::Exit:
@@ -164,6 +169,42 @@ void Control::leaveIfStopped(BlockId latch) {
   g_.SetInsertPoint(leave);
   g_.callOut(function_.blocks[latch].body.back(), {});
   g_.returnFault();
+}
+
+/// The way back round the loop, and the ways out of it and in again between turns.
+void Control::emitRelay(const Plan::Relay& relay) {
+  const auto [header, latch] = relay.loop;
+  const auto read = [&](Value* variable) { return g_.CreateLoad(heldBy(variable), variable); };
+  send(latch, header, g_.active);
+  // A gang that is divided keeps its turn.
+  Value* elsewhere = g_.getInt32(0);
+  for (const BlockId other : plan_.shapes.divergence().waiting(latch))
+    elsewhere = g_.CreateOr(elsewhere, read(blocks_[other].waiting));
+  Value* passes = g_.CreateAdd(read(passes_), g_.getInt32(1));
+  g_.CreateStore(passes, passes_);
+  llvm::BasicBlock *leave = g_.newBlock("handOver"), *enter = g_.newBlock("takeOver");
+  g_.branchLikely(g_.CreateOr(g_.CreateICmpULT(passes, g_.getInt32(relay.passes)),
+                              g_.CreateIsNotNull(elsewhere)),
+                  blocks_[header].body, leave);
+
+  llvm::SmallVector<Value*> variables{blocks_[header].waiting};
+  for (const ir::Value phi : function_.blocks[header].phis) variables.push_back(inputs_[phi]);
+  for (const ir::Value value : plan_.shapes.liveAt(header))
+    if (Value* variable = values_.variableOf(value)) variables.push_back(variable);
+  for (Value* variable : variables) {
+    g_.SetInsertPoint(leave);
+    Value* slots = g_.newArray(heldBy(variable), plan_.gangs());
+    g_.CreateStore(read(variable), g_.laneAt(slots, heldBy(variable), g_.index));
+    g_.SetInsertPoint(enter);
+    g_.CreateStore(g_.CreateLoad(heldBy(variable), g_.laneAt(slots, heldBy(variable), g_.index)),
+                   variable);
+  }
+  g_.CreateBr(blocks_[header].body);
+  dispatch_->addCase(g_.getInt32(latch), enter);
+  g_.SetInsertPoint(leave);
+  g_.CreateStore(g_.getInt32(latch), outside_.ownTurn);
+  g_.CreateStore(g_.getTrue(), outside_.someWait);
+  g_.CreateBr(outside_.finished);
 }
 
 void Control::emitBranch(BlockId id, ir::Value condition) {

@@ -17,6 +17,8 @@ public:
     /// A variable for each Carried value: what it was before the loop, and what it will be after.
     const llvm::DenseMap<ir::Value, Value*>& before;
     const llvm::DenseMap<ir::Value, Value*>& after;
+    /// Where the gang notes the latch of a relay as it ends a turn, and a variable that it sets.
+    Value *ownTurn = nullptr, *someWait = nullptr;
   };
 
   Control(Gang& gang, const Plan::Region& region, const Outside& outside);
@@ -35,6 +37,7 @@ private:
   void emitCheck(ir::BlockId id);
   void emitTerminator(ir::BlockId id);
   void leaveIfStopped(ir::BlockId latch);
+  void emitRelay(const Plan::Relay& relay);
   void emitBranch(ir::BlockId id, ir::Value condition);
   Value* heeds(const ir::Inst& yield);
   void emitSuspension(ir::BlockId id, const ir::Inst& inst);
@@ -55,6 +58,8 @@ private:
   Outside outside_;
   std::vector<ir::Loop> loops_;
   std::vector<Block> blocks_;
+  llvm::SwitchInst* dispatch_ = nullptr;
+  Value* passes_; ///< Of a relay, in this turn.
   /// What each phi will hold when its block runs, and each Received.
   llvm::DenseMap<ir::Value, Value*> inputs_;
 };

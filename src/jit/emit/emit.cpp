@@ -67,7 +67,8 @@ public:
 
 private:
   void emitLoop(const Plan::Region& region) {
-    llvm::BasicBlock *start = starts_[region.entries[0]], *gang = g_.newBlock("gang");
+    llvm::BasicBlock *start = starts_[region.entries[0]], *sweep = g_.newBlock("sweep"),
+                     *gang = g_.newBlock("gang");
     g_.SetInsertPoint(start);
     Value* isFirst = g_.CreateIsNull(g_.CreateLoad(word_, nextPoint_));
     g_.CreateStore(g_.getInt32(ir::noBlock), nextPoint_);
@@ -75,11 +76,19 @@ private:
       if (Value* carried = after_.lookup(value))
         g_.CreateStore(g_.CreateLoad(g_.typeOf(plan_.function[value].type), carried),
                        before_[value]);
+    Value* someWait = g_.newVariable(g_.getInt1Ty());
+    g_.CreateBr(sweep);
+
+    // A relay takes several sweeps.
+    g_.SetInsertPoint(sweep);
+    Value* goesOn = g_.CreateLoad(g_.getInt1Ty(), someWait);
+    g_.CreateStore(g_.getFalse(), someWait);
     g_.CreateBr(gang);
 
     g_.SetInsertPoint(gang);
     llvm::PHINode* index = g_.CreatePHI(word_, 2);
-    index->addIncoming(g_.getInt32(0), start);
+    index->addIncoming(g_.getInt32(0), sweep);
+    g_.index = index;
     g_.firstThread = g_.CreateMul(index, g_.getInt32(g_.width), "", true, true);
     Value* frames = g_.at(g_.blockField(g_.getPtrTy(), offsetof(machine::BlockFrame, registers)),
                           plan_.sites.windowBytes());
@@ -98,15 +107,23 @@ private:
                               g_.load(word_, g_.at(g_.registers, offsetof(Group, lanes))));
       g_.store(g_.getInt32(ir::noBlock), savedPoint);
     }
+    Value* ownTurn = nullptr;
+    if (!region.relays.empty()) {
+      ownTurn = g_.laneAt(g_.newArray(word_, plan_.gangs()), word_, index);
+      point = g_.CreateSelect(goesOn, g_.CreateLoad(word_, ownTurn), point);
+      g_.CreateStore(g_.getInt32(ir::noBlock), ownTurn);
+    }
     llvm::BasicBlock *finished = g_.newBlock("finished"), *swept = g_.newBlock("swept");
     Value* restAreIdle = g_.newVariable(g_.getInt1Ty());
     g_.CreateStore(g_.getFalse(), restAreIdle);
-    Control(g_, region, {finished, nextPoint_, restAreIdle, before_, after_}).emit(point, lanes);
+    Control(g_, region, {finished, nextPoint_, restAreIdle, before_, after_, ownTurn, someWait})
+        .emit(point, lanes);
 
     g_.SetInsertPoint(finished);
     index->addIncoming(g_.CreateAdd(index, g_.getInt32(1), "", true, true), finished);
     g_.CreateCondBr(g_.CreateOr(isLast, g_.CreateLoad(g_.getInt1Ty(), restAreIdle)), swept, gang);
     g_.SetInsertPoint(swept);
+    g_.expect(g_.CreateNot(g_.CreateLoad(g_.getInt1Ty(), someWait)), sweep);
     llvm::SwitchInst* choice = g_.CreateSwitch(g_.CreateLoad(word_, nextPoint_), done_);
     for (const ir::BlockId id : region.blocks)
       if (plan_.suspends(id)) choice->addCase(g_.getInt32(id + 1), starts_[id + 1]);

@@ -26,9 +26,7 @@ uint32_t buffersNeeded(const ir::Function& function) {
 /// Calls the slow path and keeps every register, so that the quick paths need spill nothing.
 llvm::Function* defineTrampoline(llvm::Function& kernel, const Target& target) {
   llvm::IRBuilder<> builder(kernel.getContext());
-  llvm::Type *pointer = builder.getPtrTy(), *word = builder.getInt32Ty();
-  auto* type = llvm::FunctionType::get(
-      word, {pointer, pointer, word, word, word, builder.getInt64Ty()}, false);
+  auto* type = llvm::FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy()}, false);
   llvm::Module& module = *kernel.getParent();
   auto* trampoline = llvm::Function::Create(type, llvm::Function::InternalLinkage, "slow", module);
   trampoline->setCallingConv(llvm::CallingConv::PreserveAll);
@@ -39,8 +37,8 @@ llvm::Function* defineTrampoline(llvm::Function& kernel, const Target& target) {
     trampoline->addFnAttr("target-features", target.features + ",-vzeroupper");
     builder.CreateIntrinsic(llvm::Intrinsic::x86_avx_vzeroupper, {}, {});
   }
-  const llvm::SmallVector<Value*> arguments(llvm::make_pointer_range(trampoline->args()));
-  builder.CreateRet(builder.CreateCall(module.getOrInsertFunction(slowPathName, type), arguments));
+  builder.CreateRet(
+      builder.CreateCall(module.getOrInsertFunction(slowPathName, type), {trampoline->getArg(0)}));
   return trampoline;
 }
 
@@ -54,10 +52,12 @@ Gang::Gang(llvm::Function& function, const Plan& kernelPlan, const Target& cpu)
   SetInsertPoint(faulted_);
   CreateRet(getFalse());
   SetInsertPoint(prologue_);
-  llvm::AllocaInst* buffers =
-      CreateAlloca(getInt8Ty(), getInt32(buffersNeeded(plan.function) * sizeof(ir::Lanes)));
-  buffers->setAlignment(llvm::Align(alignof(ir::Lanes)));
-  buffers_ = buffers;
+  llvm::AllocaInst* request = CreateAlloca(
+      getInt8Ty(), getInt32(sizeof(Request) + buffersNeeded(plan.function) * sizeof(ir::Lanes)));
+  request->setAlignment(llvm::Align(alignof(Request)));
+  request_ = request;
+  buffers_ = at(request_, sizeof(Request));
+  store(blockFrame, at(request_, offsetof(Request, block)));
 }
 
 llvm::VectorType* Gang::vectorOf(llvm::Type* element) const {
@@ -78,6 +78,34 @@ llvm::Constant* Gang::ramp(llvm::Type* element, uint64_t step) const {
 
 Value* Gang::slice(Value* vector, unsigned first, unsigned count, unsigned step) {
   return CreateShuffleVector(vector, llvm::createStrideMask(first, step, count));
+}
+
+Value* Gang::laneOf(Value* vector, unsigned lane) {
+  llvm::SmallVector<llvm::Instruction*> steps;
+  size_t worthwhile = 0;
+  for (auto* step = llvm::dyn_cast<llvm::Instruction>(vector); step && steps.size() < 6;
+       step = llvm::dyn_cast<llvm::Instruction>(step->getOperand(0))) {
+    const bool widens = llvm::isa<llvm::ZExtInst, llvm::SExtInst>(step) &&
+                        !step->getOperand(0)->getType()->isIntOrIntVectorTy(1);
+    if (!widens && !(step->isBinaryOp() && llvm::getSplatValue(step->getOperand(1)))) break;
+    steps.push_back(step);
+    if (widens) worthwhile = steps.size();
+  }
+  steps.truncate(worthwhile);
+  Value* source = steps.empty() ? vector : steps.back()->getOperand(0);
+  // One move brings several lanes, and shifts are cheaper than more moves.
+  const unsigned bits = source->getType()->getScalarSizeInBits(), each = std::min(64 / bits, width);
+  Value* words =
+      CreateBitCast(source, llvm::FixedVectorType::get(getIntNTy(each * bits), width / each));
+  Value* result = CreateTrunc(
+      CreateLShr(CreateExtractElement(words, lane / each), uint64_t{lane % each} * bits),
+      getIntNTy(bits));
+  for (const llvm::Instruction* step : llvm::reverse(steps))
+    result = step->isCast() ? CreateIntCast(result, step->getType()->getScalarType(),
+                                            llvm::isa<llvm::SExtInst>(step))
+                            : CreateBinOp(llvm::cast<llvm::BinaryOperator>(step)->getOpcode(),
+                                          result, llvm::getSplatValue(step->getOperand(1)));
+  return result;
 }
 
 Value* Gang::concatenate(llvm::ArrayRef<Value*> vectors) {
@@ -147,6 +175,12 @@ Value* Gang::newVariable(llvm::Type* type) {
   return variable;
 }
 
+Value* Gang::newArray(llvm::Type* element, unsigned count) {
+  const InsertPointGuard guard(*this);
+  SetInsertPoint(prologue_);
+  return CreateAlloca(llvm::ArrayType::get(element, count));
+}
+
 void Gang::finishPrologue(llvm::BasicBlock* next) {
   SetInsertPoint(prologue_);
   CreateBr(next);
@@ -187,32 +221,17 @@ void Gang::forEachLane(llvm::function_ref<void(Value*)> body) {
   SetInsertPoint(after);
 }
 
-void Gang::forEachLaneQuickly(llvm::function_ref<void(Value*)> body) {
-  llvm::BasicBlock *before = GetInsertBlock(), *loop = newBlock("all"), *some = newBlock("some"),
-                   *after = newBlock();
-  branchLikely(CreateICmpEQ(active, allLanes), loop, some);
-  SetInsertPoint(loop);
-  llvm::PHINode* first = CreatePHI(getInt64Ty(), 2);
-  const unsigned step = std::min(width, 8U);
-  for (unsigned i = 0; i < step; ++i) body(CreateNUWAdd(first, getInt64(i)));
-  Value* next = CreateNUWAdd(first, getInt64(step));
-  first->addIncoming(getInt64(0), before);
-  first->addIncoming(next, GetInsertBlock());
-  CreateCondBr(CreateICmpEQ(next, getInt64(width)), after, loop);
-  SetInsertPoint(some);
-  forEachLane(body);
-  CreateBr(after);
-  SetInsertPoint(after);
-}
-
 void Gang::callOut(ir::Value instruction, llvm::ArrayRef<Value*> operands) {
   for (size_t i = 0; i < operands.size(); ++i) store(operands[i], buffer(i));
   returnUnless(takeSlowPath(getInt32(instruction), llvm::PoisonValue::get(getInt64Ty())));
 }
 
 Value* Gang::takeSlowPath(Value* request, Value* address) {
-  llvm::CallInst* call =
-      CreateCall(slowPath_, {blockFrame, buffers_, request, firstThread, active, address});
+  store(request, at(request_, offsetof(Request, what)));
+  store(firstThread, at(request_, offsetof(Request, firstThread)));
+  store(active, at(request_, offsetof(Request, lanes)));
+  store(address, at(request_, offsetof(Request, address)));
+  llvm::CallInst* call = CreateCall(slowPath_, {request_});
   call->setCallingConv(slowPath_->getCallingConv());
   return CreateIsNotNull(call);
 }

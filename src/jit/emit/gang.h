@@ -25,11 +25,12 @@ public:
   Value* const allLanes;
 
   // Set as the code is written.
+  Value* index = nullptr;       ///< Of the gang in its block, if the code schedules itself.
   Value* firstThread = nullptr; ///< The index in its block of the thread in lane 0.
   Value* registers = nullptr;   ///< The frame of values that live through suspensions.
   Value* active = nullptr;      ///< A bit for each active lane. Never zero.
 
-  bool inLoop = false;
+  bool inLoop = false, inRelay = false;
 
   bool isFull() const { return active == allLanes; }
   /// The active lanes as a vector.
@@ -46,6 +47,8 @@ public:
   llvm::Constant* ramp(llvm::Type* element, uint64_t step = 1) const;
   /// `count` lanes of `vector`, from `first`, `step` apart.
   Value* slice(Value* vector, unsigned first, unsigned count, unsigned step = 1);
+  /// Works a lane out in scalars if the vector was widened from one that is quicker to take apart.
+  Value* laneOf(Value* vector, unsigned lane);
   Value* concatenate(llvm::ArrayRef<Value*> vectors);
 
   /// Between a vector of predicates and its bits. Only the bits go from one block to another:
@@ -81,6 +84,8 @@ public:
   Value* special(ir::SpecialRegister which);
   /// It starts as zero.
   Value* newVariable(llvm::Type* type);
+  /// It starts undefined.
+  Value* newArray(llvm::Type* element, unsigned count);
 
   llvm::BasicBlock* newBlock(const llvm::Twine& name = "");
   void branchLikely(Value* condition, llvm::BasicBlock* usual, llvm::BasicBlock* otherwise);
@@ -91,9 +96,6 @@ public:
 
   /// Writes a loop that calls `body(lane)` for each active lane, in order.
   void forEachLane(llvm::function_ref<void(Value*)> body);
-  /// The same, with a second, unrolled loop for when all are active. For bodies of a few
-  /// instructions.
-  void forEachLaneQuickly(llvm::function_ref<void(Value*)> body);
 
   /// Scratch memory for one `ir::Lanes`.
   Value* buffer(size_t index) { return at(buffers_, index * sizeof(ir::Lanes)); }
@@ -113,7 +115,7 @@ public:
 
 private:
   llvm::BasicBlock *prologue_, *faulted_;
-  Value* buffers_;
+  Value *request_, *buffers_;
   llvm::Function* slowPath_;
   std::map<std::tuple<llvm::Type*, Value*, size_t>, Value*> fields_;
 };

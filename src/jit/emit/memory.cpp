@@ -1,5 +1,6 @@
 // Loads, stores and atomics. Each has a quick way for addresses that pass their check, and leaves
 // the rest to the machine, which also reports the faults.
+#include "ir/joined_access.h"
 #include "jit/emit/addresses.h"
 #include "jit/emit/operations.h"
 #include "jit/slow_path.h"
@@ -72,7 +73,9 @@ private:
   }
 
   Elements transfer(Pointers pointers) {
-    pointers.mayBeContiguous = !site_.isLinear() && bytes_ >= 4 && !comesFromMemory(address_);
+    pointers.mayBeContiguous =
+        !site_.isLinear() && site_.alignment >= 4 && !comesFromMemory(address_);
+    pointers.mayOverlap = ir::isJoined(inst_);
     if (inst_.op == Op::Atomic)
       return inst_.space == Space::Shared ? updateShared(pointers) : updateGlobal(pointers);
     if (inst_.op == Op::Load) return readLanes(g_, pointers, element_, inst_.count);
@@ -94,10 +97,11 @@ private:
   void prefetchAhead(const Pointers& pointers) {
     const Dim3 block = g_.plan.block;
     const bool hasRows = block.y * block.z > 1;
-    if (site_.stride != bytes_ || !site_.isLinear() || !(hasRows || g_.inLoop)) return;
-    const uint64_t distance = std::max<uint64_t>(hasRows ? 2 * block.x * bytes_ : 0, 256);
+    if (site_.stride == 0 || site_.stride > bytes_ || !site_.isLinear() || !(hasRows || g_.inLoop))
+      return;
+    const uint64_t distance = std::max<uint64_t>(hasRows ? 2 * site_.stride * block.x : 0, 256);
     prefetch(g_.at(pointers.base, distance));
-    if (!g_.inLoop || hasRows) return;
+    if (!g_.inLoop || g_.inRelay || hasRows) return;
     // A grid-stride loop will jump again as far as it just did.
     constexpr uint64_t passesAhead = 8;
     Value *last = g_.newVariable(g_.getInt64Ty()),
@@ -108,7 +112,7 @@ private:
   }
 
   void prefetch(Value* start) {
-    for (uint64_t line = 0; line < uint64_t{g_.width} * bytes_; line += 64)
+    for (uint64_t line = 0; line < site_.stride * g_.width; line += 64)
       g_.CreateIntrinsic(llvm::Intrinsic::prefetch, {g_.getPtrTy()},
                          {g_.at(start, line), g_.getInt32(0), g_.getInt32(3), g_.getInt32(1)});
   }
@@ -135,10 +139,23 @@ private:
     return results;
   }
 
+  /// An index may be negative, or the array not the one that was guessed. Returns the block for
+  /// the addresses that fail the full check too.
+  llvm::BasicBlock* checkAgain(llvm::BasicBlock* doubtful) {
+    llvm::BasicBlock *quick = g_.GetInsertBlock(), *slow = g_.newBlock("slow");
+    g_.SetInsertPoint(doubtful);
+    g_.branchLikely(checkGlobalAddress(g_, values_, number_).passes, quick, slow);
+    g_.SetInsertPoint(quick);
+    return slow;
+  }
+
   Elements transferGlobal() {
-    const CheckedAddress checked = checkGlobalAddress(g_, values_, number_);
+    const bool isHotIndex = site_.array != ir::noValue && (g_.inLoop || g_.width == 1);
+    const CheckedAddress checked =
+        (isHotIndex ? checkIndexInArray : checkGlobalAddress)(g_, values_, number_);
     llvm::BasicBlock* slow = checked.passes ? g_.newBlock("slow") : nullptr;
     if (slow) g_.expect(checked.passes, slow);
+    if (slow && isHotIndex) slow = checkAgain(slow);
     prefetchAhead(checked.pointers);
     Elements results =
         inst_.ordered ? transferOrdered(checked.pointers.base) : transfer(checked.pointers);
@@ -220,12 +237,10 @@ private:
   /// Calls `update(pointer, operand)` for each active lane. Returns what it returns, if anything.
   Elements forEachUpdate(const Pointers& pointers,
                          llvm::function_ref<Value*(Value*, Value*)> update) {
-    const bool varies = data_[0]->getType()->isVectorTy(), returns = g_.plan.isUsed(value_);
-    if (varies) g_.store(data_[0], g_.buffer(1));
-    forEachPointer(g_, pointers, [&](Value* lane, Value* pointer) {
-      Value* slot = g_.laneAt(g_.buffer(1), element_, lane);
-      Value* old = update(pointer, varies ? g_.load(element_, slot) : data_[0]);
-      if (returns) g_.store(old, slot);
+    const bool returns = g_.plan.isUsed(value_);
+    forEachPointer(g_, pointers, data_[0], [&](Value* lane, Value* pointer, auto operands) {
+      Value* old = update(pointer, operands[0]);
+      if (returns) g_.store(old, g_.laneAt(g_.buffer(1), element_, lane));
     });
     if (!returns) return {};
     return {g_.load(g_.vectorOf(element_), g_.buffer(1))};

@@ -30,22 +30,82 @@ bool hasQuickScatter(const Gang& g, llvm::Type* element) {
   return g.target.hasMaskRegisters && bytesOf(element) >= 4;
 }
 
+/// An inactive lane gets the index of an active one.
+Value* safeIndex(Gang& g, Value* index) {
+  if (g.isFull()) return index;
+  return g.CreateSelect(g.mask(), index, g.splat(g.CreateExtractElement(index, g.firstLane())));
+}
+
+Value* gatherOne(Gang& g, const Pointers& from, llvm::Type* element, size_t offset) {
+  // LLVM would branch for each lane; reading an active lane's address again does not.
+  const bool masks = g.target.hasGathers && bytesOf(element) >= 4;
+  llvm::Type* type = g.vectorOf(element);
+  return g.CreateMaskedGather(
+      type, addressAt(g, from, masks ? from.index : safeIndex(g, from.index), offset),
+      llvm::Align(1), masks ? g.mask() : nullptr, llvm::Constant::getNullValue(type));
+}
+
+/// Reads up to four words for each lane in one move, and transposes them four lanes at a time.
+llvm::SmallVector<Value*> readRecords(Gang& g, const Pointers& from, size_t offset,
+                                      unsigned words) {
+  Value* index = safeIndex(g, from.index);
+  llvm::SmallVector<Value*> rows;
+  for (unsigned first = 0; first < 4; ++first) {
+    llvm::SmallVector<Value*> records;
+    for (unsigned lane = first; lane < g.width; lane += 4)
+      records.push_back(
+          g.CreateShuffleVector(g.load(llvm::FixedVectorType::get(g.getInt32Ty(), words),
+                                       addressAt(g, from, g.laneOf(index, lane), offset)),
+                                llvm::createSequentialMask(0, words, 4 - words)));
+    rows.push_back(g.concatenate(records));
+  }
+  const auto zip = [&](Value* a, Value* b, unsigned half) {
+    llvm::SmallVector<int, ir::warpSize> pattern;
+    for (unsigned lane = 0; lane < g.width; ++lane)
+      pattern.push_back(
+          static_cast<int>(lane / 4 * 4 + 2 * half + lane % 4 / 2 + lane % 2 * g.width));
+    return g.CreateShuffleVector(a, b, pattern);
+  };
+  for (unsigned round = 0; round < 2; ++round)
+    rows = {zip(rows[0], rows[2], 0), zip(rows[0], rows[2], 1), zip(rows[1], rows[3], 0),
+            zip(rows[1], rows[3], 1)};
+  rows.truncate(words);
+  return rows;
+}
+
+/// The checks leave room to read whole words.
+llvm::SmallVector<Value*> gatherWords(Gang& g, const Pointers& from, unsigned count) {
+  llvm::SmallVector<Value*> words;
+  while (words.size() < count) {
+    const size_t offset = 4 * words.size(), left = count - words.size();
+    if (left == 1) {
+      words.push_back(gatherOne(g, from, g.getInt32Ty(), offset));
+    } else if (left == 2) {
+      Value* pairs = gatherOne(g, from, g.getInt64Ty(), offset);
+      for (const unsigned shift : {0, 32})
+        words.push_back(g.CreateTrunc(g.CreateLShr(pairs, shift), g.vectorOf(g.getInt32Ty())));
+    } else {
+      words.append(readRecords(g, from, offset, left == 3 ? 3 : 4));
+    }
+  }
+  return words;
+}
+
 llvm::SmallVector<Value*> gather(Gang& g, const Pointers& from, llvm::Type* element,
                                  unsigned count) {
-  Value *index = from.index, *mask = g.mask();
-  // The instruction reads no less than a word; the checks leave room for that.
-  const bool asWords = g.target.hasGathers && bytesOf(element) < 4 && from.hasSlack;
-  if (!g.isFull() && !asWords && (!g.target.hasGathers || bytesOf(element) < 4)) {
-    // LLVM would branch for each lane; reading an active lane's address again does not.
-    index = g.CreateSelect(mask, index, g.splat(g.CreateExtractElement(index, g.firstLane())));
-    mask = nullptr;
-  }
-  llvm::Type* type = g.vectorOf(asWords ? g.getInt32Ty() : element);
+  const unsigned bytes = bytesOf(element);
   llvm::SmallVector<Value*> results;
-  for (size_t i = 0; i < count; ++i) {
-    Value* read = g.CreateMaskedGather(type, addressAt(g, from, index, i * bytesOf(element)),
-                                       llvm::Align(1), mask, llvm::Constant::getNullValue(type));
-    results.push_back(g.CreateTrunc(read, g.vectorOf(element)));
+  if (!from.hasSlack || g.width < 4 || (count == 1 && (bytes >= 4 || !g.target.hasGathers))) {
+    for (size_t i = 0; i < count; ++i) results.push_back(gatherOne(g, from, element, i * bytes));
+    return results;
+  }
+  const llvm::SmallVector<Value*> words = gatherWords(g, from, (bytes * count + 3) / 4);
+  llvm::Type* type = g.vectorOf(element);
+  for (unsigned start = 0; start < bytes * count; start += bytes) {
+    Value* value = g.CreateZExtOrTrunc(g.CreateLShr(words[start / 4], start % 4 * 8UL), type);
+    if (bytes == 8)
+      value = g.CreateOr(value, g.CreateShl(g.CreateZExt(words[start / 4 + 1], type), 32));
+    results.push_back(value);
   }
   return results;
 }
@@ -81,6 +141,26 @@ llvm::SmallVector<Value*> deinterleaved(Gang& g, Value* data, unsigned count) {
   return vectors;
 }
 
+/// Reads for rows of lanes, each of which has a start and then goes on by `stride`: nothing, an
+/// element, or all that a lane reads.
+llvm::SmallVector<Value*> readRows(Gang& g, llvm::ArrayRef<Value*> starts, size_t stride,
+                                   llvm::Type* element, unsigned count) {
+  const size_t bytes = bytesOf(element);
+  const auto lanes = static_cast<unsigned>(g.width / starts.size());
+  const auto read = [&](size_t offset, unsigned each) {
+    llvm::SmallVector<Value*> rows;
+    for (Value* start : starts)
+      rows.push_back(stride == 0 ? g.CreateVectorSplat(lanes, g.load(element, g.at(start, offset)))
+                                 : g.load(llvm::FixedVectorType::get(element, lanes * each),
+                                          g.at(start, offset)));
+    return g.concatenate(rows);
+  };
+  if (stride > bytes) return deinterleaved(g, read(0, count), count);
+  llvm::SmallVector<Value*> results;
+  for (size_t i = 0; i < count; ++i) results.push_back(read(i * bytes, 1));
+  return results;
+}
+
 /// Reads whole rows if the indices turn out to allow it.
 llvm::SmallVector<Value*> readRowsOrGather(Gang& g, const Pointers& from, llvm::Type* element,
                                            unsigned count) {
@@ -92,22 +172,18 @@ llvm::SmallVector<Value*> readRowsOrGather(Gang& g, const Pointers& from, llvm::
     for (unsigned i = 0; i < count; ++i) results[i]->addIncoming(vectors[i], g.GetInsertBlock());
     g.CreateBr(done);
   };
-  const auto tryRows = [&](uint64_t step) {
+  const auto tryRows = [&](size_t stride) {
+    if (stride % from.scale != 0) return;
     llvm::BasicBlock *yes = g.newBlock("rows"), *no = g.newBlock();
-    g.CreateCondBr(rowsStepBy(g, from.index, step), yes, no);
+    g.CreateCondBr(rowsStepBy(g, from.index, stride / from.scale), yes, no);
     g.SetInsertPoint(yes);
-    llvm::SmallVector<Value*> rows;
-    for (Value* start : rowStarts(g, from.index)) {
-      Value* place = addressAt(g, from, start, 0);
-      rows.push_back(step == 0
-                         ? g.CreateVectorSplat(rowLanes(g), g.load(element, place))
-                         : g.load(llvm::FixedVectorType::get(element, rowLanes(g) * count), place));
-    }
-    finish(deinterleaved(g, g.concatenate(rows), count));
+    llvm::SmallVector<Value*> starts = rowStarts(g, from.index);
+    for (Value*& start : starts) start = addressAt(g, from, start, 0);
+    finish(readRows(g, starts, stride, element, count));
     g.SetInsertPoint(no);
   };
-  tryRows(size_t{bytesOf(element)} * count / from.scale);
-  if (rowLanes(g) < g.width && count == 1) tryRows(0);
+  tryRows(size_t{bytesOf(element)} * (from.mayOverlap ? 1 : count));
+  if (rowLanes(g) < g.width && (count == 1 || from.mayOverlap)) tryRows(0);
   finish(gather(g, from, element, count));
   g.SetInsertPoint(done);
   return {results.begin(), results.end()};
@@ -126,10 +202,8 @@ void scatter(Gang& g, const Pointers& to, llvm::ArrayRef<Value*> vectors) {
                             g.mask());
     return;
   }
-  for (size_t i = 0; i < vectors.size(); ++i) g.store(vectors[i], g.buffer(1 + i));
-  forEachPointer(g, to, [&](Value* lane, Value* pointer) {
-    for (size_t i = 0; i < vectors.size(); ++i)
-      g.store(g.load(element, g.laneAt(g.buffer(1 + i), element, lane)), g.at(pointer, i * bytes));
+  forEachPointer(g, to, vectors, [&](Value*, Value* pointer, llvm::ArrayRef<Value*> elements) {
+    for (size_t i = 0; i < elements.size(); ++i) g.store(elements[i], g.at(pointer, i * bytes));
   });
 }
 
@@ -174,9 +248,8 @@ llvm::SmallVector<Value*> readLanes(Gang& g, const Pointers& from, llvm::Type* e
   if (!from.index && from.scale == 0) {
     for (size_t i = 0; i < count; ++i)
       results.push_back(g.load(element, g.at(from.base, i * bytes)));
-  } else if (!from.index && from.scale == bytes * count) {
-    results = deinterleaved(
-        g, g.load(llvm::FixedVectorType::get(element, g.width * count), from.base), count);
+  } else if (!from.index && (from.scale == bytes * count || from.scale == bytes)) {
+    results = readRows(g, from.base, from.scale, element, count);
   } else if (isWorthTesting(from, bytes * count)) {
     results = readRowsOrGather(g, from, element, count);
   } else {
@@ -215,18 +288,38 @@ void writeLanes(Gang& g, const Pointers& to, llvm::ArrayRef<Value*> elements) {
   g.SetInsertPoint(done);
 }
 
-void forEachPointer(Gang& g, const Pointers& pointers,
-                    llvm::function_ref<void(Value*, Value*)> body) {
+void forEachPointer(Gang& g, const Pointers& pointers, llvm::ArrayRef<Value*> data,
+                    llvm::function_ref<void(Value*, Value*, llvm::ArrayRef<Value*>)> body) {
   const Pointers places = indexed(g, pointers);
-  llvm::Type* type = places.index->getType()->getScalarType();
-  g.store(places.index, g.buffer(0));
-  const auto visit = [&](Value* lane) {
-    body(lane, addressAt(g, places, g.load(type, g.laneAt(g.buffer(0), type, lane)), 0));
+  llvm::SmallVector<Value*> inputs{places.index};
+  inputs.append(data.begin(), data.end());
+  const auto varies = [&](size_t i) { return inputs[i]->getType()->isVectorTy(); };
+  const auto visit = [&](Value* lane, auto elementOf) {
+    llvm::SmallVector<Value*> own;
+    for (size_t i = 0; i < inputs.size(); ++i) own.push_back(varies(i) ? elementOf(i) : inputs[i]);
+    body(lane, addressAt(g, places, own[0], 0), llvm::ArrayRef(own).drop_front());
   };
-  if (g.inLoop && !pointers.isContended)
-    g.forEachLaneQuickly(visit);
-  else
-    g.forEachLane(visit);
+
+  llvm::BasicBlock* done = g.newBlock();
+  // Indices that pass through memory make each lane wait for the stores of the one before.
+  if (g.inLoop && !pointers.isContended) {
+    llvm::BasicBlock* some = g.newBlock("some");
+    g.expect(g.CreateICmpEQ(g.active, g.allLanes), some);
+    for (unsigned lane = 0; lane < g.width; ++lane)
+      visit(g.getInt64(lane), [&](size_t i) { return g.laneOf(inputs[i], lane); });
+    g.CreateBr(done);
+    g.SetInsertPoint(some);
+  }
+  for (size_t i = 0; i < inputs.size(); ++i)
+    if (varies(i)) g.store(inputs[i], g.buffer(i));
+  g.forEachLane([&](Value* lane) {
+    visit(lane, [&](size_t i) {
+      llvm::Type* type = inputs[i]->getType()->getScalarType();
+      return g.load(type, g.laneAt(g.buffer(i), type, lane));
+    });
+  });
+  g.CreateBr(done);
+  g.SetInsertPoint(done);
 }
 
 } // namespace heddle::jit

@@ -18,6 +18,8 @@ struct Pointers {
   bool hasSlack = true;
   /// Whether it is worth testing if the indices follow one another.
   bool mayBeContiguous = false;
+  /// Whether it is then by one element, rather than by all that a lane moves.
+  bool mayOverlap = false;
 };
 
 /// Reads `count` consecutive elements for each lane; scalars if all lanes read the same place. The
@@ -28,8 +30,9 @@ llvm::SmallVector<Value*> readLanes(Gang& gang, const Pointers& from, llvm::Type
 /// Writes vectors, or scalars that all lanes share. Of lanes with one address, the last wins.
 void writeLanes(Gang& gang, const Pointers& to, llvm::ArrayRef<Value*> elements);
 
-/// Calls `body(lane, pointer)` for each active lane, in order. Uses the first buffer.
-void forEachPointer(Gang& gang, const Pointers& pointers,
-                    llvm::function_ref<void(Value*, Value*)> body);
+/// Calls `body(lane, pointer, elements)` for each active lane, in order, with its part of each of
+/// `data`. Uses the first buffer, and one more for each of those.
+void forEachPointer(Gang& gang, const Pointers& pointers, llvm::ArrayRef<Value*> data,
+                    llvm::function_ref<void(Value*, Value*, llvm::ArrayRef<Value*>)> body);
 
 } // namespace heddle::jit

@@ -1,1 +1,1 @@
-heddle_unit_tests(machine heddle_machine)
+heddle_unit_tests(machine heddle_machine heddle_isa)
