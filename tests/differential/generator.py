@@ -346,16 +346,18 @@ class Generator:
         """A loop down the rows of the input, at which the JIT has gangs take turns."""
         if place.depth == DEEPEST:
             return None
-        top, count, uniform = self.label(), f"%count{place.depth}", self.rng.random() < 0.5
+        top, count, row = self.label(), f"%count{place.depth}", f"%row{place.depth}"
+        uniform = self.rng.random() < 0.5
         extra = "%ctaid.x" if uniform else self.pick([self.register(), "%thread"])
-        rows = "".join(
-            f" ld.global.u32 %t32, [%t64+{4096 * row}];{observed('%t32', 32)}"
-            for row in range(self.pick([1, 3, 8]))
+        loads = "".join(
+            f" ld.global.u32 %t32, [{row}+{4096 * i}];{observed('%t32', 32)}"
+            for i in range(self.pick([1, 3, 8]))
         )
         text = (
-            f"mov.u32 {count}, {extra}; and.b32 {count}, {count}, "
-            f"{self.pick([3, 3, 64])}; min.u32 {count}, {count}, 3; add.u32 {count}, {count}, 9;\n"
-            f"{top}: mad.lo.u32 %u32, {count}, 1024, %id; mad.wide.u32 %t64, %u32, 4, %in;{rows}@@"
+            f"mov.u32 {count}, {extra}; and.b32 {count}, {count}, {self.pick([3, 64])}; "
+            f"min.u32 {count}, {count}, 3; add.u32 {count}, {count}, 9; "
+            f"mov.u32 %u32, %tid.x; mad.wide.u32 {row}, %u32, 4, %in;\n"
+            f"{top}:{loads}@@add.u64 {row}, {row}, 4096; "
             f"sub.s32 {count}, {count}, 1; setp.ge.s32 %q, {count}, 0; @%q bra {top};"
         )
         return Statement(text, (self.body(place.inside(uniform)),))

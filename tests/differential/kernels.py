@@ -33,7 +33,7 @@ xor.b32 %sum, %sum, %value; ret;
 PROLOGUE = f"""{{
 .shared .align 16 .b32 tile[{SHARED_WORDS}]; .local .align 16 .b32 scratch[{LOCAL_WORDS}];
 .reg .pred %p<4>, %q; .reg .b16 %h<3>, %t16; .reg .b32 %r<10>, %t32, %u32, %thread, %id, %hash;
-.reg .b32 %count<4>, %members<4>, %place; .reg .b64 %d<3>, %t64, %in, %out, %own;
+.reg .b32 %count<4>, %members<4>, %place; .reg .b64 %d<3>, %row<4>, %t64, %in, %out, %own;
 ld.param.u64 %in, [input]; ld.param.u64 %out, [output]; ld.param.u32 %r3, [number];
 mov.u32 %r0, %tid.x; mov.u32 %r4, %tid.y; mov.u32 %r2, %ctaid.x; mov.u32 %r5, %laneid;
 mov.u32 %t32, %tid.z; mov.u32 %u32, %ntid.y; mad.lo.u32 %thread, %t32, %u32, %r4;
