@@ -106,8 +106,7 @@ std::vector<bool> findWalks(const ir::Function& function) {
 
 std::vector<Plan::Relay> findRelays(const Plan& plan) {
   // More rows at once than this would start to push each other out of the cache.
-  constexpr unsigned rowsInATurn = 8;
-  constexpr size_t mostBytes = 1024;
+  constexpr size_t usualRows = 8, mostRows = 24;
   std::vector<Plan::Relay> relays;
   if (plan.gangs() == 1) return relays;
   const std::vector<BlockId> homes = plan.function.homes();
@@ -123,9 +122,12 @@ std::vector<Plan::Relay> findRelays(const Plan& plan) {
     if (std::ranges::any_of(loops, surrounds)) continue;
     const ir::Induction induction(plan.function, homes, loop);
     const unsigned rows = countStrides(plan, induction, loop);
-    if (rows != 0 && !seemsShort(plan, induction, loop) &&
-        bytesLiveAt(plan, loop.header) <= mostBytes && !showsOrderFrom(plan, loop.header))
-      relays.push_back({loop, std::max(rowsInATurn / rows, 1U)});
+    // A turn should move no less than it takes to put the gang aside.
+    const size_t inTurn =
+        std::max(usualRows, bytesLiveAt(plan, loop.header) / (sizeof(float) * plan.width));
+    if (rows != 0 && inTurn <= mostRows && !seemsShort(plan, induction, loop) &&
+        !showsOrderFrom(plan, loop.header))
+      relays.push_back({loop, std::max(static_cast<unsigned>(inTurn) / rows, 1U)});
   }
   return relays;
 }
