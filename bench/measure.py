@@ -5,6 +5,8 @@ import os
 import re
 import shlex
 import subprocess
+import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,3 +50,19 @@ def succeed(command: Command, env: Mapping[str, str] | None = None) -> str:
         words = shlex.join(map(str, command))
         raise BenchError(f"{words} exited with {run.returncode}: {run.stderr.strip()}")
     return run.stdout
+
+
+def seconds_of(command: Command, env: Mapping[str, str] | None = None) -> float:
+    """From start to end."""
+    start = time.perf_counter()
+    succeed(command, env)
+    return time.perf_counter() - start
+
+
+def with_peak_memory(command: Command, env: Mapping[str, str] | None = None) -> tuple[str, float]:
+    """The stdout of a command, and the megabytes that it held at most."""
+    # GNU time, because a child of ours would start with Python's memory on its account.
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "kibibytes")
+        output = succeed(["time", "--format=%M", "--output", report, *command], env)
+        return output, int(report.read_text()) * 1024 / 1e6

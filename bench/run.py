@@ -10,8 +10,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from chart import chart
 from measure import IDIOMS, WORKLOADS, BenchError, Result, succeed
 from runtimes import Runtimes, find_runtimes
+from scaling import print_cores, print_growth
 from startup import print_startup
 
 EVERYTHING = WORKLOADS + IDIOMS
@@ -47,7 +49,7 @@ class Benchmark:
                 )
         return {name: result.seconds for name, result in results.items()}
 
-    def print_table(self, workloads: list[str], peers: dict[str, list[str]]) -> bool:
+    def print_table(self, workloads: list[str], peers: dict[str, list[str]], picture: Path | None = None) -> bool:
         """Prints times, and Heddle's speed over each group's best. False if a workload failed."""
         if not workloads:
             return True
@@ -69,6 +71,8 @@ class Benchmark:
             return False
         means = [f"{statistics.geometric_mean(c):.2f}x" for c in zip(*ratios, strict=True)]
         print_row("geometric mean", [""] * len(versions) + means)
+        if picture:
+            picture.write_text(chart(list(peers), dict(zip(workloads, ratios, strict=True))))
         return True
 
 
@@ -95,6 +99,7 @@ def main() -> int:
     )
     parser.add_argument("--tier", default="auto", choices=["auto", "interpreter", "jit"])
     parser.add_argument("--small", action="store_true", help="1/64 of the work, timed once")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
     options = parser.parse_args()
     if unknown := [name for name in options.workloads if name not in EVERYTHING]:
         parser.error(f"no workload is called {unknown[0]}; choose from {', '.join(EVERYTHING)}")
@@ -107,11 +112,13 @@ def main() -> int:
         benchmark = Benchmark(build, runtimes, options.tier, ["small"] if options.small else [])
         chosen = options.workloads or EVERYTHING
         peers = {"vs OpenMP": ["openmp"]} | ({"vs OpenCL": list(runtimes)} if runtimes else {})
-        right = benchmark.print_table([name for name in chosen if name in WORKLOADS], peers)
+        right = benchmark.print_table([name for name in chosen if name in WORKLOADS], peers, options.chart)
         right &= benchmark.print_table(
             [name for name in chosen if name in IDIOMS], {"vs peer": ["peer"]}
         )
-        print_startup(build / "bin/heddle", build / "bench")
+        brief = options.small or options.workloads
+        for section in [print_startup] if brief else [print_startup, print_cores, print_growth]:
+            section(build / "bin/heddle", build / "bench")
     except (BenchError, OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")
     return 0 if right else 1

@@ -2,11 +2,10 @@
 
 import statistics
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command, succeed
+from measure import Command, seconds_of, succeed, with_peak_memory
 
 RUNS = 11
 
@@ -24,15 +23,10 @@ def cost(launcher: Command, program: Command, warm: bool = False) -> Cost:
         with tempfile.TemporaryDirectory() as cache:
             if warm:
                 succeed([*launcher, *program], {"HEDDLE_CACHE_DIR": cache})
-            start = time.perf_counter()
-            succeed([*launcher, *program], {"HEDDLE_CACHE_DIR": cache})
-            times.append(time.perf_counter() - start)
-    # GNU time, because a child of ours would start with Python's memory on its account.
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "kibibytes")
-        timed: Command = ["time", "--format=%M", "--output", report, *launcher, *program]
-        succeed(timed, {"HEDDLE_CACHE_DIR": folder})
-        return Cost(1e3 * statistics.median(times), int(report.read_text()) * 1024 / 1e6)
+            times.append(seconds_of([*launcher, *program], {"HEDDLE_CACHE_DIR": cache}))
+    with tempfile.TemporaryDirectory() as cache:
+        _, megabytes = with_peak_memory([*launcher, *program], {"HEDDLE_CACHE_DIR": cache})
+    return Cost(1e3 * statistics.median(times), megabytes)
 
 
 def print_startup(heddle: Path, programs: Path) -> None:

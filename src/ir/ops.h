@@ -84,9 +84,10 @@ enum class Rounding : uint8_t { Nearest, Zero, Down, Up };
 enum class Space : uint8_t { Generic, Global, Shared, Local, Param };
 
 /// The generic address of a shared, local or parameter offset is its window plus the offset.
+/// The windows are far apart, so that no index leads from one into another.
 constexpr uint64_t windowBytes = uint64_t{1} << 32;
 constexpr uint64_t windowOf(Space space) {
-  return 0x2000'0000'0000 + windowBytes * (unsigned(space) - unsigned(Space::Shared));
+  return 0x2000'0000'0000 + 1024 * windowBytes * (unsigned(space) - unsigned(Space::Shared));
 }
 
 /// Shared variables start here: as on the GPU, the first kilobyte belongs to the system.
