@@ -66,7 +66,7 @@ Lines reachLines(const Operation& operation, unsigned count, unsigned bytes, uns
   constexpr int64_t cacheLine = 64;
   if (!transposed && reinterpret_cast<uintptr_t>(lines.first) % cacheLine >= bytes) return;
   const std::byte* next = transposed ? lines(count) : lines.first + cacheLine;
-#pragma GCC unroll 16
+#pragma GCC unroll 4
   for (unsigned line = 0; line < count; ++line, next += lines.stride) __builtin_prefetch(next);
 }
 
@@ -130,7 +130,7 @@ bool moveTiles(const Operation& operation, FragmentForm form) {
   const Lines lines = reachLines(operation, count, bytes, form.alignment);
   if (!lines.first) return false;
   unsigned next = 0;
-#pragma GCC unroll 2
+#pragma GCC unroll 1
   for (unsigned row = 0; row < rows; row += tileRows)
 #pragma GCC unroll 2
     for (unsigned column = 0; column < columns; column += width, next += parts) {

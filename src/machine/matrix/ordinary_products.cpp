@@ -141,10 +141,10 @@ private:
   }
 
   void decodeLeft(const Lanes* const* tiles, Left& left) {
-#pragma GCC unroll 2
+#pragma GCC unroll 1
     for (size_t tile = 0; tile < depthTiles; ++tile) {
       const Lanes* const halves[] = {tiles[tile], tiles[depthTiles + tile]};
-#pragma GCC unroll 4
+#pragma GCC unroll 1
       for (unsigned row = 0; row < tileRows; row += 2) {
         const auto ranks = [&](size_t half) {
           return ranksOf(loadVector<Words>(rowsOf(*halves[half])(row)));
@@ -180,7 +180,7 @@ private:
     });
     if constexpr (type == MatrixType::F16) {
       asm("" : "+m"(halves)); // To take them from the registers would cost shuffles.
-#pragma GCC unroll 16
+#pragma GCC unroll 8
       for (size_t k = 0; k < depth; ++k) widenHalves(&halves[k], &right.values[k][column]);
     }
   }
@@ -191,7 +191,7 @@ private:
 #pragma GCC unroll 8
     for (size_t word = 0; word < depthWords; ++word)
       ranks[word] = loadVector<RowBytes>(right.ranks[word]);
-#pragma GCC unroll 8
+#pragma GCC unroll 2
     for (size_t row = 0; row < tileRows; ++row) {
       RowBytes found = RowBytes{} + rankOfZero;
 #pragma GCC unroll 8

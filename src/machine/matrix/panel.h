@@ -24,7 +24,6 @@ struct Panel {
 /// Calls `decode(tile, index, words)` for the four vectors of each tile.
 template <class Decode>
 void forEachVector(const ir::Lanes* const* tiles, unsigned count, bool isB, Decode decode) {
-#pragma GCC unroll 2
   for (unsigned tile = 0; tile < count; ++tile) {
     Words words[4];
 #pragma GCC unroll 4
