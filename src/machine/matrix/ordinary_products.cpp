@@ -3,6 +3,9 @@
 //
 // In that range the exponent of a product fits a byte, and a term is aligned by adding to its
 // exponent field, even if it is zero. Whether the numbers were in range is known only at the end.
+//
+// Loops are unrolled only as far as measured to pay: the code of one product must fit the CPU's
+// cache of decoded instructions.
 #include "machine/matrix/float_formats.h"
 
 #ifdef __x86_64__
