@@ -34,8 +34,9 @@ public:
   Memory& operator=(const Memory&) = delete;
   ~Memory();
 
-  /// Memory in the arena, aligned to 512 bytes at least, with unspecified contents. Throws
-  /// Error{OutOfMemory}. What is `shareable` lies in regions with nothing that is not.
+  /// Memory in the arena, aligned to 512 bytes at least, with unspecified contents if it is less
+  /// than a region, and else zeros. Throws Error{OutOfMemory}. What is `shareable` lies in regions
+  /// with nothing that is not.
   std::byte* allocate(size_t bytes, size_t alignment = 512, bool shareable = false);
   /// `start` came from `allocate` or `reserve`, and no running kernel uses it.
   void release(std::byte* start);

@@ -60,7 +60,8 @@ std::byte* Variables::place(ptx::VariableSymbol variable, std::vector<ptx::Varia
 void Variables::initialise(ptx::VariableSymbol variable, std::vector<ptx::VariableSymbol>& added) {
   std::byte* address = addresses_.at(variable.entity);
   const ptx::Initialiser initialiser = variable.module->initialiser(*variable.entity);
-  std::memset(address, 0, variable->bytes());
+  // A large array takes up no memory until it is used.
+  if (variable->bytes() < Memory::regionBytes) std::memset(address, 0, variable->bytes());
   std::ranges::copy(initialiser.bytes, reinterpret_cast<uint8_t*>(address));
   for (const ptx::Initialiser::Relocation& relocation : initialiser.relocations) {
     auto value = static_cast<uint64_t>(relocation.addend);

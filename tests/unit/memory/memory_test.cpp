@@ -43,6 +43,15 @@ TEST(Memory, SmallAllocationsShareAChunkThatIsValidAsAWhole) {
   EXPECT_TRUE(memory.valid(addressOf(first), 4));
 }
 
+TEST(Memory, ARegionIsZerosEvenWhereAnotherWas) {
+  Memory memory;
+  std::byte* first = memory.allocate(Memory::regionBytes);
+  first[page] = std::byte{1};
+  memory.release(first);
+  ASSERT_EQ(memory.allocate(Memory::regionBytes), first);
+  EXPECT_EQ(first[page], std::byte{0});
+}
+
 TEST(Memory, LargeAllocationsAreKeptApartAndGivenBack) {
   Memory memory;
   std::byte* first = memory.allocate(3 * mebibyte);
