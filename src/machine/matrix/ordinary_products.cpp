@@ -2,7 +2,7 @@
 // and factors that are zero, any finite f16, or between 2^-46 and 2^16.
 //
 // In that range the exponent of a product fits a byte, and a term is aligned by adding to its
-// exponent field, even if it is zero. Whether the numbers were in range is known only at the end.
+// exponent field, even if it is zero. Only at the end is it sure that all were in range.
 //
 // Loops are unrolled only as far as measured to pay: the code of one product must fit the CPU's
 // cache of decoded instructions.
@@ -75,10 +75,7 @@ template <MatrixType type, bool toHalves, size_t depthTiles, size_t width> class
 public:
   explicit OrdinaryProduct(const Product& product) : product_(product) {}
 
-  bool run() {
-    sumSlabs();
-    return wasOrdinary();
-  }
+  bool run() { return !startsLarge() && sumSlabs() && wasOrdinary(); }
 
 private:
   static constexpr size_t columns = width * tileRows, perTile = toHalves ? 1 : 2;
@@ -110,7 +107,20 @@ private:
     return pick<tileRows, [](size_t i) { return columns - tileRows + i; }>(row, row);
   }
 
-  void sumSlabs() {
+  /// Sums that are too large come in crowds, so a look at one saves most of the wasted work.
+  bool startsLarge() const {
+    const uint32_t exponent = product_.c[0]->get<uint32_t>(0) & exponentField;
+    return !toHalves && exponent > (bias + fractionBits) << 23;
+  }
+
+  Words outlyingFactors() const {
+    constexpr int16_t top = type == MatrixType::F16 ? 0x7c00 : (bias + topExponent) << 7;
+    return Words((leastSmallness_ <= int16_t{INT16_MAX - top}) |
+                 (mostRank_ >= int16_t{rankOfZero / 2}));
+  }
+
+  /// False if it gives up early. Only an f16 that is not finite is out of range, and that is rare.
+  bool sumSlabs() {
     const RoundingTowardsZero rounding;
     const size_t rowTiles = product_.form.rowTiles, columnTiles = product_.form.columnTiles;
     Left left;
@@ -121,9 +131,11 @@ private:
 #pragma GCC unroll 2
         for (size_t part = 0; part < width; ++part)
           decodeRight(product_.b + (column + part) * depthTiles, part * tileRows, right);
+        if (type != MatrixType::F16 && anyNegative(Ints(outlyingFactors()) != 0)) return false;
         sumSlab(left, right, (row * columnTiles + column) * perTile, columnTiles * perTile);
       }
     }
+    return true;
   }
 
   /// For tf32, the lower half of each word ranks as a zero.
@@ -315,10 +327,7 @@ private:
   static Words folded(Row mask) { return firstTile(mask) | lastTile(mask); }
 
   bool wasOrdinary() const {
-    constexpr int16_t top = type == MatrixType::F16 ? 0x7c00 : (bias + topExponent) << 7;
-    const Words outliers = Words((leastSmallness_ <= int16_t{INT16_MAX - top}) |
-                                 (mostRank_ >= int16_t{rankOfZero / 2})) |
-                           folded(Row(mostTotal_ > largestSafeTotal));
+    const Words outliers = outlyingFactors() | folded(Row(mostTotal_ > largestSafeTotal));
     if (!anyNegative((outliers | folded(Row(mostShift_ >= shiftOfZeros))) != 0)) return true;
     return !anyNegative((outliers | folded(Row(mostShift_ > shiftOfZeros))) != 0) &&
            (toHalves || !hasTinyAddend());
