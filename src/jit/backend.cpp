@@ -10,6 +10,7 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -32,6 +33,9 @@ const llvm::Target& nativeBackend(const std::string& triple) {
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    // It takes up to a third of the time, to do what the CPU does anyway.
+    const char* const options[] = {"heddle", "--disable-post-ra"};
+    llvm::cl::ParseCommandLineOptions(std::size(options), options, "", &llvm::nulls());
   });
   std::string problem;
   const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(triple, problem);

@@ -81,7 +81,9 @@ Sites::Sites(const ir::Function& function, const ir::Shapes& shapes, unsigned wi
   function.forEach([&](ir::BlockId, ir::Value value) {
     if (!ir::isAccess(function[value].op)) return;
     numbers_[value] = static_cast<uint32_t>(sites_.size());
-    sites_.push_back(Site::of(function, shapes, value, width));
+    const Site& site = sites_.emplace_back(Site::of(function, shapes, value, width));
+    scatters_ +=
+        function[value].op != ir::Op::Load && (!site.isLinear() || site.stride > site.bytes);
   });
 }
 

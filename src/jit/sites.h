@@ -54,12 +54,16 @@ public:
   uint32_t numberOf(ir::Value access) const { return numbers_.at(access); }
   const Site& operator[](uint32_t number) const { return sites_[number]; }
 
+  /// How many write to places that are not side by side.
+  size_t scatters() const { return scatters_; }
+
   /// A block's registers start with a Window for each site.
   size_t windowBytes() const;
 
 private:
   std::vector<Site> sites_;
   std::unordered_map<ir::Value, uint32_t> numbers_;
+  size_t scatters_ = 0;
 };
 
 } // namespace heddle::jit

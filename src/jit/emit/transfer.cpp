@@ -302,7 +302,8 @@ void forEachPointer(Gang& g, const Pointers& pointers, llvm::ArrayRef<Value*> da
 
   llvm::BasicBlock* done = g.newBlock();
   // Indices that pass through memory make each lane wait for the stores of the one before.
-  if (g.inLoop && !pointers.isContended) {
+  constexpr size_t mostUnrolled = 8;
+  if (g.inLoop && !pointers.isContended && g.plan.sites.scatters() <= mostUnrolled) {
     llvm::BasicBlock* some = g.newBlock("some");
     g.expect(g.CreateICmpEQ(g.active, g.allLanes), some);
     for (unsigned lane = 0; lane < g.width; ++lane)
