@@ -4,6 +4,7 @@ import ctypes
 import pickle
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,8 @@ class Device:
     """`launcher` is `heddle run ...`, or nothing for the real GPU."""
 
     def __init__(self, launcher: list[str]) -> None:
+        # Every kernel is short, but NVIDIA's optimiser, or what it makes, may never end.
+        self.patience = 600 if launcher else 20
         self.command = [*launcher, sys.executable, __file__]
         self.process: subprocess.Popen[bytes] | None = None
 
@@ -41,12 +44,15 @@ class Device:
                 self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
             )
         assert self.process.stdin and self.process.stdout
+        watchdog = threading.Timer(self.patience, self.process.kill)
+        watchdog.start()
         try:
             pickle.dump(vars(launch), self.process.stdin)
             self.process.stdin.flush()
             result: bytes | str = pickle.load(self.process.stdout)
         except (EOFError, BrokenPipeError):
-            result = "the process died"
+            result = "the process died or hung"
+        watchdog.cancel()
         if isinstance(result, str):
             self.close()
         return result
