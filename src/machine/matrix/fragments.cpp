@@ -61,9 +61,11 @@ Lines reachLines(const Operation& operation, unsigned count, unsigned bytes, uns
 }
 
 /// A factor that comes straight from global memory is usually followed by the next one along k.
+/// Fetching that early costs a little unless the matrix outgrows the caches, as long rows suggest.
 [[gnu::always_inline]] inline void prefetchNext(Lines lines, unsigned count, unsigned bytes,
                                                 bool transposed) {
-  constexpr int64_t cacheLine = 64;
+  constexpr int64_t cacheLine = 64, longRow = 4096;
+  if (lines.stride < longRow) return;
   if (!transposed && reinterpret_cast<uintptr_t>(lines.first) % cacheLine >= bytes) return;
   const std::byte* next = transposed ? lines(count) : lines.first + cacheLine;
 #pragma GCC unroll 4
