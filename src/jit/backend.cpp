@@ -1,8 +1,8 @@
 #include "jit/backend.h"
 
 #include "base/error.h"
+#include "jit/avx512_faults.h"
 #include "jit/emit/emit.h"
-#include "jit/ternary_logic.h"
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -98,7 +98,9 @@ Target Target::find(const std::string& name) {
   target.hasMaskRegisters = present.contains("avx512bw") && present.contains("avx512vl");
   target.hasGathers = present.contains("avx2");
   // LLVM's own expansion of a gather is no quicker than the instruction, and is slow to compile.
-  if (target.hasGathers) target.features += "+fast-gather";
+  if (target.hasGathers) target.features += "+fast-gather,";
+  // With it, LLVM 19 can swap the operands of a masked comparison of halves and keep its sense.
+  if (target.hasMaskRegisters) target.features += "-avx512fp16,";
   target.convertsHalves = present.contains("f16c");
   return target;
 }
@@ -123,7 +125,7 @@ std::string generate(const Plan& plan, const Target& target, Product product) {
   if (llvm::verifyFunction(function, &out))
     fail(ErrorKind::Internal, "a fault in Heddle's JIT, please report it: {}", std::string(bytes));
   optimise(function, *machine);
-  if (target.hasMaskRegisters) keepMasksOffTernaryLogic(function);
+  if (target.hasMaskRegisters) avoidAvx512Faults(function);
   if (product == Product::OptimisedIr) {
     function.print(out);
     return std::string(bytes);

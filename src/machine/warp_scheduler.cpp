@@ -127,7 +127,7 @@ uint64_t WarpScheduler::operandOf(const Warp& warp, Group group, size_t index,
       .value_or(warp.frame->operands[index][lane]);
 }
 
-/// Lanes at different instructions of one kind can meet, as they can on the GPU.
+/// Lanes at different instructions of one kind and mask can meet, as they can on the GPU.
 bool WarpScheduler::meetAtCollectives(Warp& warp) {
   for (const Group candidate : warp.blocked.all()) {
     const ir::Inst& inst = suspension(candidate);
@@ -143,7 +143,16 @@ bool WarpScheduler::meetAtCollectives(Warp& warp) {
         operands.sources[lane] = operandOf(warp, group, 2, lane);
       });
     }
-    const LaneMask satisfied = satisfiedLanes(operands, present, warp.frame->live);
+    // A member that waits elsewhere with another mask has not come to this collective yet.
+    LaneMask agreed = present;
+    for (const Group group : warp.blocked.all())
+      forEachLane(group.lanes & present, [&](unsigned lane) {
+        const auto members = static_cast<LaneMask>(operands.members[lane]);
+        forEachLane(members & present & ~group.lanes, [&](unsigned other) {
+          if (operands.members[other] != members) agreed &= ~(LaneMask{1} << lane);
+        });
+      });
+    const LaneMask satisfied = satisfiedLanes(operands, agreed, warp.frame->live);
     if (!satisfied) continue;
     exchange(inst.kind<ir::CollectiveKind>(), operands, satisfied, warp.frame->received);
     warp.blocked.move(satisfied, warp.ready);

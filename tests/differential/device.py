@@ -13,6 +13,7 @@ import values
 HEADER = ".version 8.7\n.target sm_90\n.address_size 64\n"
 ENTRY = ".visible .entry compared(.param .u64 input, .param .u64 output, .param .u32 number)"
 MOST_OUTPUT = 1 << 20
+PATIENCE = 120  # Seconds. Every kernel is short, but a compiler may never end.
 OPTIMISATION_LEVEL = 7  # A CUjit_option.
 
 
@@ -32,8 +33,6 @@ class Device:
     """`launcher` is `heddle run ...`, or nothing for the real GPU."""
 
     def __init__(self, launcher: list[str]) -> None:
-        # Every kernel is short, but NVIDIA's optimiser, or what it makes, may never end.
-        self.patience = 600 if launcher else 20
         self.command = [*launcher, sys.executable, __file__]
         self.process: subprocess.Popen[bytes] | None = None
 
@@ -44,7 +43,7 @@ class Device:
                 self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
             )
         assert self.process.stdin and self.process.stdout
-        watchdog = threading.Timer(self.patience, self.process.kill)
+        watchdog = threading.Timer(PATIENCE, self.process.kill)
         watchdog.start()
         try:
             pickle.dump(vars(launch), self.process.stdin)

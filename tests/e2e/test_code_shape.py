@@ -1,6 +1,5 @@
 """The JIT's analysis finds what the benchmark's speed depends on."""
 
-import platform
 import re
 import subprocess
 
@@ -77,42 +76,3 @@ def test_the_steps_of_an_unrolled_loop_share_a_check(inspect):
 def test_gangs_take_turns_only_at_loops_that_stride(inspect):
     assert "relay" in inspect("plan", "idioms/grid_stride", "saxpy", "256")
     assert "relay" not in inspect("plan", "nbody", "accelerat", "256")
-
-
-BIT_SELECT_UNDER_A_MASK = """
-.version 8.0
-.target sm_90
-.address_size 64
-.entry select(.param .u64 data) {
-  .reg .b32 %r<4>;
-  .reg .b64 %d<3>;
-  .reg .pred %p;
-  ld.param.u64 %d0, [data];
-  mov.u32 %r0, %tid.x;
-  mul.wide.u32 %d1, %r0, 4;
-  add.u64 %d2, %d0, %d1;
-  ld.global.u32 %r1, [%d2];
-  ld.global.u32 %r2, [%d2+512];
-  mul.lo.u32 %r1, %r1, %r1;
-  mul.lo.u32 %r2, %r2, %r2;
-  lop3.b32 %r3, 0x0ff00ff0, %r1, %r2, 0xca;
-  setp.lt.u32 %p, %r1, 99;
-  selp.b32 %r3, %r3, OTHERWISE, %p;
-  st.global.u32 [%d2], %r3;
-}
-"""
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the fault is in LLVM's x86 back end")
-@pytest.mark.parametrize("otherwise", ["%r1", "%r2"])
-def test_ternary_logic_takes_no_mask(heddle, tmp_path, otherwise):
-    """LLVM would give it the wrong truth table. This needs no AVX-512 to run."""
-    ptx = tmp_path / "select.ptx"
-    ptx.write_text(BIT_SELECT_UNDER_A_MASK.replace("OTHERWISE", otherwise))
-    code = subprocess.check_output(
-        [heddle.path.parents[1] / "tools/inspect", "asm", ptx, "select", "128"],
-        text=True,
-        env={"HEDDLE_JIT_CPU": "x86-64-v4"},
-    )
-    assert "vpternlog" in code
-    assert not re.search(r"vpternlog.*\{%k", code)

@@ -20,6 +20,17 @@ __global__ void shuffleAfterAtomics(u32* out, u32* counters, int count) {
   out[threadIdx.x] = __shfl_sync(allLanes, value, 0);
 }
 
+// The lanes that run ahead wait at a vote of their own, which the others' inner one must not join.
+__global__ void votesWithTwoMasks(u32* out, u32* counter) {
+  u32 inner = 0;
+  if (threadIdx.x < 2) {
+    if (threadIdx.x == 0)
+      for (int i = 0; i < 100'000 && atomicAdd(counter, 1) < 50'000; ++i) continue;
+    inner = __ballot_sync(0b11, threadIdx.x == 1);
+  }
+  out[threadIdx.x] = inner << 16 | __ballot_sync(allLanes, threadIdx.x % 4 == 0) >> 16;
+}
+
 int main() {
   const DeviceArray<u32> out(threads), counters(threads / 32);
 
@@ -35,4 +46,9 @@ int main() {
   shuffleAfterAtomics<<<1, threads>>>(out, counters, rounds);
   got = out.read();
   printf("after atomics: %td lanes have %d\n", std::count(got.begin(), got.end(), rounds), rounds);
+
+  const DeviceArray<u32> counter(1);
+  votesWithTwoMasks<<<1, 32>>>(out, counter);
+  got = out.read();
+  printf("two masks: %#x %#x %#x\n", got[0], got[1], got[2]);
 }

@@ -34,7 +34,7 @@ llvm::Function* defineTrampoline(llvm::Function& kernel, const Target& target) {
   builder.SetInsertPoint(llvm::BasicBlock::Create(kernel.getContext(), "", trampoline));
   if (target.hasGathers) {
     // LLVM might also clear the upper halves after restoring them.
-    trampoline->addFnAttr("target-features", target.features + ",-vzeroupper");
+    trampoline->addFnAttr("target-features", target.features + "-vzeroupper");
     builder.CreateIntrinsic(llvm::Intrinsic::x86_avx_vzeroupper, {}, {});
   }
   builder.CreateRet(
@@ -93,13 +93,19 @@ Value* Gang::laneOf(Value* vector, unsigned lane) {
   }
   steps.truncate(worthwhile);
   Value* source = steps.empty() ? vector : steps.back()->getOperand(0);
-  // One move brings several lanes, and shifts are cheaper than more moves.
-  const unsigned bits = source->getType()->getScalarSizeInBits(), each = std::min(64 / bits, width);
-  Value* words =
-      CreateBitCast(source, llvm::FixedVectorType::get(getIntNTy(each * bits), width / each));
-  Value* result = CreateTrunc(
-      CreateLShr(CreateExtractElement(words, lane / each), uint64_t{lane % each} * bits),
-      getIntNTy(bits));
+  const unsigned bits = source->getType()->getScalarSizeInBits();
+  Value* result = nullptr;
+  // One move brings several narrow lanes, and shifts are cheaper than more moves. But LLVM 19 can
+  // go wrong if it knows some of their bits, so they must come straight from memory.
+  if (bits < 32 && bits * width >= 64 && llvm::isa<llvm::LoadInst, llvm::PHINode>(source)) {
+    const unsigned each = 64 / bits;
+    Value* words = CreateBitCast(source, llvm::FixedVectorType::get(getInt64Ty(), width / each));
+    result = CreateTrunc(
+        CreateLShr(CreateExtractElement(words, lane / each), uint64_t{lane % each} * bits),
+        getIntNTy(bits));
+  } else {
+    result = CreateExtractElement(source, lane);
+  }
   for (const llvm::Instruction* step : llvm::reverse(steps))
     result = step->isCast() ? CreateIntCast(result, step->getType()->getScalarType(),
                                             llvm::isa<llvm::SExtInst>(step))
