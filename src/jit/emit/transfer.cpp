@@ -183,7 +183,7 @@ llvm::SmallVector<Value*> readRowsOrGather(Gang& g, const Pointers& from, llvm::
     g.SetInsertPoint(no);
   };
   tryRows(size_t{bytesOf(element)} * (from.mayOverlap ? 1 : count));
-  if (rowLanes(g) < g.width && (count == 1 || from.mayOverlap)) tryRows(0);
+  if (rowLanes(g) < g.width) tryRows(0);
   finish(gather(g, from, element, count));
   g.SetInsertPoint(done);
   return {results.begin(), results.end()};
