@@ -49,7 +49,9 @@ class Benchmark:
                 )
         return {name: result.seconds for name, result in results.items()}
 
-    def print_table(self, workloads: list[str], peers: dict[str, list[str]], picture: Path | None = None) -> bool:
+    def print_table(
+        self, workloads: list[str], peers: dict[str, list[str]], picture: Path | None = None
+    ) -> bool:
         """Prints times, and Heddle's speed over each group's best. False if a workload failed."""
         if not workloads:
             return True
@@ -112,7 +114,9 @@ def main() -> int:
         benchmark = Benchmark(build, runtimes, options.tier, ["small"] if options.small else [])
         chosen = options.workloads or EVERYTHING
         peers = {"vs OpenMP": ["openmp"]} | ({"vs OpenCL": list(runtimes)} if runtimes else {})
-        right = benchmark.print_table([name for name in chosen if name in WORKLOADS], peers, options.chart)
+        right = benchmark.print_table(
+            [name for name in chosen if name in WORKLOADS], peers, options.chart
+        )
         right &= benchmark.print_table(
             [name for name in chosen if name in IDIOMS], {"vs peer": ["peer"]}
         )

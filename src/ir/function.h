@@ -45,7 +45,8 @@ struct Inst {
   uint8_t count = 1;    ///< Results of a Load or Call, all of one type.
   bool ordered = false; ///< A volatile, relaxed, acquiring or releasing access; a Call that polls.
   uint32_t origin = 0;
-  uint64_t options = 0; ///< Of a Call: a small structure that its service defines.
+  /// Of a Call, a small structure that its service defines. For an access, see joined_access.h.
+  uint64_t options = 0;
 
   template <class Kind> Kind kind() const { return static_cast<Kind>(imm); }
   template <class Options> Options optionsAs() const {

@@ -39,7 +39,7 @@ std::optional<Step> Induction::stepOf(Value value, unsigned depth) const {
   if (*a == Step{} && *b == Step{}) return Step{};
 
   const auto step = [&](uint64_t constant, bool isOpen) {
-    return Step{signExtend(constant, bitsOf(inst.type)), isOpen, a->wraps || b->wraps};
+    return Step{signExtend(constant, bitsOf(inst.type)), isOpen};
   };
   const auto first = static_cast<uint64_t>(a->constant),
              second = static_cast<uint64_t>(b->constant);
@@ -48,10 +48,7 @@ std::optional<Step> Induction::stepOf(Value value, unsigned depth) const {
   case Op::Add: return step(first + second, a->isOpen || b->isOpen);
   case Op::Sub: return step(first - second, a->isOpen || b->isOpen);
   case Op::SignExtend:
-  case Op::ZeroExtend:
-    return function_[inst.operands[0]].type == Type::I32
-               ? std::optional(Step{a->constant, a->isOpen, true})
-               : std::nullopt;
+  case Op::ZeroExtend: return a;
   case Op::Shl:
     if (!factor || *factor >= bitsOf(inst.type)) return std::nullopt;
     return step(first << *factor, a->isOpen);

@@ -18,12 +18,11 @@ public:
     int64_t constant = 0;
     /// Whether a part is known only when the kernel runs.
     bool isOpen = false;
-    /// Whether it is that of a 32-bit index, and so holds only until the index wraps round.
-    bool wraps = false;
     bool operator==(const Step&) const = default;
   };
 
-  /// What each pass adds to a value, if it is always the same.
+  /// What each pass adds to a value, if it is always the same. An index is taken not to wrap before
+  /// it is extended, so this can guide a choice but proves nothing.
   std::optional<Step> stepOf(Value value) const { return stepOf(value, 0); }
 
 private:

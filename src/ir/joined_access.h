@@ -8,7 +8,8 @@ namespace heddle::ir {
 inline bool isJoined(const Inst& access) { return access.options != 0; }
 
 /// The instructions that a joined access stands for are kept, in no block, so that each can still
-/// fault in its own name. They are in the program's order, and `imm` says which element each moves.
+/// fault in its own name. They are in the program's order among themselves, and `imm` says which
+/// element each moves.
 inline Value firstMemberOf(const Inst& joined) { return static_cast<Value>(joined.options); }
 
 inline unsigned alignmentOf(const Function& function, const Inst& access) {

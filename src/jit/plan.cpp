@@ -2,7 +2,7 @@
 
 #include "base/bits.h"
 #include "ir/passes.h"
-#include "jit/loops.h"
+#include "jit/relays.h"
 #include "machine/frames.h"
 
 #include <algorithm>
@@ -17,20 +17,26 @@ using ir::Op;
 Plan::Plan(ir::Function prepared, Dim3 blockSize, const Target& target)
     : block(blockSize), width(chooseWidth(prepared, block, target)),
       function(ir::specialised(std::move(prepared), block, width)), shapes(function, block, width),
-      sites(function, shapes, width), walks_(findWalks(function)), uses_(function.useCounts()) {
+      sites(function, shapes, width), uses_(function.useCounts()) {
   const ir::Shapes acrossBlock(function, block, ir::Shapes::wholeBlock);
   findSuspensions();
   findRegions(acrossBlock);
   chooseHomes(acrossBlock);
-  layOutFrame();
-  if (scheduling_ != Scheduling::InStep) return;
-  const std::vector<Relay> relays = findRelays(*this);
-  for (Region& region : regions_) {
-    std::ranges::copy_if(relays, std::back_inserter(region.relays), [&](const Relay& relay) {
-      return std::ranges::binary_search(region.blocks, relay.loop.header);
-    });
-    if (region.relays.empty() && block.y * block.z == 1) findGuard(region, acrossBlock);
+  if (scheduling_ == Scheduling::InStep) {
+    const std::vector<Relay> relays = findRelays(*this);
+    for (Region& region : regions_) {
+      std::ranges::copy_if(relays, std::back_inserter(region.relays), [&](const Relay& relay) {
+        return std::ranges::binary_search(region.blocks, relay.loop.header);
+      });
+      if (region.relays.empty() && block.y * block.z == 1) findGuard(region, acrossBlock);
+    }
   }
+  layOutFrame();
+}
+
+uint32_t Plan::bytesOf(ir::Value value) const {
+  if (isMask(value)) return sizeof(machine::LaneMask);
+  return ir::bytesOf(function[value].type) * (keepsOneCopy(value) ? 1 : width);
 }
 
 unsigned Plan::gangs() const { return static_cast<unsigned>(ceilDiv(block.volume(), width)); }
@@ -199,21 +205,24 @@ void Plan::layOutFrame() {
   std::vector<ir::Value> kept;
   for (ir::Value value = 0; value < homes_.size(); ++value)
     if (homes_[value] == Home::Frame) kept.push_back(value);
-  const auto bytesOf = [&](ir::Value value) -> uint32_t {
-    if (isMask(value)) return sizeof(machine::LaneMask);
-    return ir::bytesOf(function[value].type) * (keepsOneCopy(value) ? 1 : width);
-  };
   std::ranges::sort(kept, {}, [&](ir::Value value) { return std::pair(bytesOf(value), value); });
 
   offsets_.resize(function.insts.size());
   uint64_t end = scheduling_ == Scheduling::Sweeping ? sizeof(machine::Group) : 0;
   uint32_t alignment = alignof(uint64_t);
+  constexpr uint32_t line = 64;
   for (const ir::Value value : kept) {
-    constexpr uint32_t line = 64;
     const uint32_t own = std::min(bytesOf(value), line);
     offsets_[value] = static_cast<uint32_t>(alignUp(end, own));
     end = offsets_[value] + bytesOf(value);
     alignment = std::max(alignment, own);
+  }
+  uint32_t aside = 0;
+  for (const Region& region : regions_)
+    for (const Relay& relay : region.relays) aside = std::max(aside, relay.bytes);
+  if (aside != 0) {
+    relayOffset_ = static_cast<uint32_t>(alignUp(end, alignment = line));
+    end = relayOffset_ + aside + sizeof(BlockId);
   }
   frameBytes_ = static_cast<uint32_t>(alignUp(end, alignment));
 }

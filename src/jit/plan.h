@@ -41,6 +41,7 @@ public:
   struct Relay {
     ir::Loop loop;
     unsigned passes; ///< In one turn.
+    uint32_t bytes;  ///< Of what a gang puts aside between turns.
   };
 
   /// The blocks that one loop over gangs, or one resumption of a warp, can run.
@@ -74,8 +75,6 @@ public:
   /// Whether the block's terminator can really suspend.
   bool suspends(ir::BlockId id) const { return suspends_[id]; }
 
-  /// Whether a latch need not look for the end of the launch.
-  bool endsByItself(ir::BlockId latch) const { return walks_[latch]; }
   /// The blocks that can run later than one of `sources` does, for the same lanes or for others.
   std::vector<bool> blocksAfter(std::vector<ir::BlockId> sources, bool crossesSuspensions) const;
 
@@ -89,9 +88,14 @@ public:
   /// A frame holds a value for each lane; for a linear one, its base. A gang that always suspends
   /// whole needs only one copy of that.
   bool keepsOneCopy(ir::Value value) const { return schedulesItself() && shapes[value].linear; }
+  /// What a value takes in a frame.
+  uint32_t bytesOf(ir::Value value) const;
   uint32_t frameOffset(ir::Value value) const { return offsets_[value]; }
   /// When sweeping, a frame starts with the `machine::Group` that is to go on.
   uint32_t frameBytes() const { return frameBytes_; }
+  /// With relays, a frame ends with room for any one of them, and then the word that says which.
+  uint32_t relayOffset() const { return relayOffset_; }
+  uint32_t turnOffset() const { return frameBytes_ - sizeof(ir::BlockId); }
 
 private:
   void findSuspensions();
@@ -103,12 +107,12 @@ private:
   bool isCheap(ir::Value value, int& budget) const;
 
   Scheduling scheduling_ = Scheduling::Sweeping;
-  std::vector<bool> full_, suspends_, walks_;
+  std::vector<bool> full_, suspends_;
   std::vector<ir::BlockId> resumePoints_;
   std::vector<Region> regions_;
   std::vector<Home> homes_;
   std::vector<uint32_t> uses_, offsets_;
-  uint32_t frameBytes_ = 0;
+  uint32_t frameBytes_ = 0, relayOffset_ = 0;
 };
 
 /// The most lanes that suit the CPU and keep `threadIdx.x` linear, or one if vectors would not pay;

@@ -61,6 +61,7 @@ void Block::fit(GridRun& grid, const Code& code) {
             .sharedBytes = sharedBytes,
             .parameterBytes = static_cast<uint32_t>(launch.parameters.size()),
             .callOut = callOut,
+            .callOutForTiles = callOutForTiles,
             .grid = &grid,
             .code = &code,
             .function = &function};

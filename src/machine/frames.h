@@ -72,6 +72,11 @@ struct BlockFrame {
   /// buffers hold the operands, and after them receive the results. False after a fault.
   bool (*callOut)(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
                   ir::Lanes* buffers) = nullptr;
+  /// The same for a matrix Call, with a pointer to each operand and result. See
+  /// `Operation::hasOneAddress`.
+  bool (*callOutForTiles)(BlockFrame* block, ir::Value instruction, uint32_t firstThread,
+                          LaneMask lanes, ir::Lanes* const* tiles,
+                          uint32_t hasOneAddress) = nullptr;
 
   GridRun* grid = nullptr;
   const Code* code = nullptr;

@@ -59,6 +59,16 @@ bool callService(const Operation& operation) {
   }
 }
 
+/// Compiled code cannot be unwound.
+template <class Work> bool withoutThrowing(BlockFrame& block, Work work) {
+  try {
+    return work();
+  } catch (...) {
+    block.grid->abandon(std::current_exception());
+    return false;
+  }
+}
+
 std::string placeOf(const Operation& operation, unsigned lane) {
   const BlockFrame& block = operation.block;
   const Dim3 thread = block.grid->launch().block.position(operation.firstThread + lane);
@@ -112,17 +122,17 @@ bool perform(const Operation& operation) {
 bool callOut(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
              ir::Lanes* buffers) {
   const ir::Inst& inst = (*block->function)[instruction];
-  // Compiled code cannot be unwound.
-  try {
-    if (inst.op != ir::Op::Call || inst.kind<ir::Service>() != ir::Service::Matrix)
-      return performInBuffers(*block, inst, firstThread, lanes, buffers);
-    auto* const* table = reinterpret_cast<ir::Lanes* const*>(buffers);
-    return operateOnMatrices({*block, inst, firstThread, lanes, table + 1,
-                              table + 1 + inst.operands.size(), table[0] != nullptr});
-  } catch (...) {
-    block->grid->abandon(std::current_exception());
-    return false;
-  }
+  return withoutThrowing(
+      *block, [&] { return performInBuffers(*block, inst, firstThread, lanes, buffers); });
+}
+
+bool callOutForTiles(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
+                     ir::Lanes* const* tiles, uint32_t hasOneAddress) {
+  const ir::Inst& inst = (*block->function)[instruction];
+  return withoutThrowing(*block, [&] {
+    return operateOnMatrices({*block, inst, firstThread, lanes, tiles, tiles + inst.operands.size(),
+                              hasOneAddress != 0});
+  });
 }
 
 } // namespace heddle::machine

@@ -32,11 +32,11 @@ struct Operation {
 /// stopped launch was left. False after a fault.
 bool perform(const Operation& operation);
 
-/// `BlockFrame::callOut`, which also does the operations that have a lane rule. For a matrix Call,
-/// `buffers` is a table of words instead: `hasOneAddress`, then a pointer to each operand and
-/// result.
+/// `BlockFrame::callOut`, which also does the operations that have a lane rule.
 bool callOut(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
              ir::Lanes* buffers);
+bool callOutForTiles(BlockFrame* block, ir::Value instruction, uint32_t firstThread, LaneMask lanes,
+                     ir::Lanes* const* tiles, uint32_t hasOneAddress);
 
 bool load(const Operation& operation);
 bool store(const Operation& operation);

@@ -76,3 +76,8 @@ def test_the_steps_of_an_unrolled_loop_share_a_check(inspect):
 def test_gangs_take_turns_only_at_loops_that_stride(inspect):
     assert "relay" in inspect("plan", "idioms/grid_stride", "saxpy", "256")
     assert "relay" not in inspect("plan", "nbody", "accelerat", "256")
+
+
+def test_a_relay_keeps_nothing_on_the_stack(inspect):
+    """Many relays would overflow it. The one allocation is the slow path's."""
+    assert inspect("llvm", "idioms/grid_stride", "saxpy", "256").count("= alloca") == 1

@@ -64,7 +64,13 @@ def test_deadlock_shows_each_block_of_the_cluster(launch):
 
 @pytest.mark.parametrize(
     ("kernel", "parameter", "is_located"),
-    [("poll", 1, True), ("compute", 3, True), ("brief", -1, False), ("chain", 2**31 - 1, False)],
+    [
+        ("poll", 1, True),
+        ("compute", 3, True),
+        ("walk", 1 << 24, True),
+        ("brief", -1, False),
+        ("chain", 2**31 - 1, False),
+    ],
 )
 def test_timeout_ends_it(launch, kernel, parameter, is_located):
     output, errors = launch(kernel, parameter, timeout=0.3)

@@ -46,16 +46,15 @@ llvm::SmallVector<Value*> emitMatrixCall(Gang& g, Values& values, ir::Value valu
   Value* table = g.buffer(places.size());
   for (size_t i = 0; i < count; ++i)
     places.push_back(g.CreateConstInBoundsGEP1_64(g.getInt8Ty(), tiles, i * sizeof(ir::Lanes)));
-  g.store(g.getInt64(hasOneAddress), table);
-  for (size_t i = 0; i < places.size(); ++i)
-    g.store(places[i], g.at(table, (i + 1) * sizeof(void*)));
+  for (size_t i = 0; i < places.size(); ++i) g.store(places[i], g.at(table, i * sizeof(void*)));
 
   // The slow path would save and restore every register.
   llvm::Type *pointer = g.getPtrTy(), *word = g.getInt32Ty();
   g.returnUnless(g.CreateIsNotNull(g.CreateCall(
-      llvm::FunctionType::get(g.getInt8Ty(), {pointer, word, word, word, pointer}, false),
-      g.blockField(pointer, offsetof(machine::BlockFrame, callOut)),
-      {g.blockFrame, g.getInt32(value), g.firstThread, g.active, table})));
+      llvm::FunctionType::get(g.getInt8Ty(), {pointer, word, word, word, pointer, word}, false),
+      g.blockField(pointer, offsetof(machine::BlockFrame, callOutForTiles)),
+      {g.blockFrame, g.getInt32(value), g.firstThread, g.active, table,
+       g.getInt32(hasOneAddress)})));
   for (Value* place : llvm::ArrayRef(places).take_back(count)) {
     llvm::LoadInst* load = g.CreateLoad(g.vectorOf(g.typeOf(inst.type)), place);
     load->setAlignment(tiles->getAlign());

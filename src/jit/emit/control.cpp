@@ -1,5 +1,6 @@
 #include "jit/emit/control.h"
 
+#include "base/bits.h"
 #include "ir/graph.h"
 #include "jit/emit/operations.h"
 
@@ -145,7 +146,7 @@ void Control::emitTerminator(BlockId id) {
   const ir::Inst& inst = function_.terminator(id);
   switch (inst.op) {
   case Op::Jump:
-    if (function_.isLatch(id) && !plan_.endsByItself(id)) leaveIfStopped(id);
+    if (function_.isLatch(id)) leaveIfStopped(id);
     for (const Plan::Relay& relay : region_.relays)
       if (relay.loop.latch == id) return emitRelay(relay);
     return goOn(id, function_.blocks[id].successors[0]);
@@ -191,18 +192,23 @@ void Control::emitRelay(const Plan::Relay& relay) {
   for (const ir::Value phi : function_.blocks[header].phis) variables.push_back(inputs_[phi]);
   for (const ir::Value value : plan_.shapes.liveAt(header))
     if (Value* variable = values_.variableOf(value)) variables.push_back(variable);
+  // The largest first, so that each is aligned.
+  const auto bytesOf = [](Value* variable) -> uint64_t {
+    return ceilDiv(heldBy(variable)->getPrimitiveSizeInBits().getFixedValue(), uint64_t{8});
+  };
+  std::ranges::stable_sort(variables, std::greater(), bytesOf);
+  size_t offset = plan_.relayOffset();
   for (Value* variable : variables) {
     g_.SetInsertPoint(leave);
-    Value* slots = g_.newArray(heldBy(variable), plan_.gangs());
-    g_.CreateStore(read(variable), g_.laneAt(slots, heldBy(variable), g_.index));
+    g_.store(read(variable), g_.at(g_.registers, offset));
     g_.SetInsertPoint(enter);
-    g_.CreateStore(g_.CreateLoad(heldBy(variable), g_.laneAt(slots, heldBy(variable), g_.index)),
-                   variable);
+    g_.CreateStore(g_.load(heldBy(variable), g_.at(g_.registers, offset)), variable);
+    offset += bytesOf(variable);
   }
   g_.CreateBr(blocks_[header].body);
   dispatch_->addCase(g_.getInt32(latch), enter);
   g_.SetInsertPoint(leave);
-  g_.CreateStore(g_.getInt32(latch), outside_.ownTurn);
+  g_.store(g_.getInt32(latch), g_.at(g_.registers, plan_.turnOffset()));
   g_.CreateStore(g_.getTrue(), outside_.someWait);
   g_.CreateBr(outside_.finished);
 }

@@ -17,8 +17,7 @@ public:
     /// A variable for each Carried value: what it was before the loop, and what it will be after.
     const llvm::DenseMap<ir::Value, Value*>& before;
     const llvm::DenseMap<ir::Value, Value*>& after;
-    /// Where the gang notes the latch of a relay as it ends a turn, and a variable that it sets.
-    Value *ownTurn = nullptr, *someWait = nullptr;
+    Value* someWait = nullptr; ///< One that it sets as it ends a turn at a relay.
   };
 
   Control(Gang& gang, const Plan::Region& region, const Outside& outside);

@@ -88,7 +88,6 @@ private:
     g_.SetInsertPoint(gang);
     llvm::PHINode* index = g_.CreatePHI(word_, 2);
     index->addIncoming(g_.getInt32(0), sweep);
-    g_.index = index;
     g_.firstThread = g_.CreateMul(index, g_.getInt32(g_.width), "", true, true);
     Value* frames = g_.at(g_.blockField(g_.getPtrTy(), offsetof(machine::BlockFrame, registers)),
                           plan_.sites.windowBytes());
@@ -107,16 +106,15 @@ private:
                               g_.load(word_, g_.at(g_.registers, offsetof(Group, lanes))));
       g_.store(g_.getInt32(ir::noBlock), savedPoint);
     }
-    Value* ownTurn = nullptr;
     if (!region.relays.empty()) {
-      ownTurn = g_.laneAt(g_.newArray(word_, plan_.gangs()), word_, index);
-      point = g_.CreateSelect(goesOn, g_.CreateLoad(word_, ownTurn), point);
-      g_.CreateStore(g_.getInt32(ir::noBlock), ownTurn);
+      Value* ownTurn = g_.at(g_.registers, plan_.turnOffset());
+      point = g_.CreateSelect(goesOn, g_.load(word_, ownTurn), point);
+      g_.store(g_.getInt32(ir::noBlock), ownTurn);
     }
     llvm::BasicBlock *finished = g_.newBlock("finished"), *swept = g_.newBlock("swept");
     Value* restAreIdle = g_.newVariable(g_.getInt1Ty());
     g_.CreateStore(g_.getFalse(), restAreIdle);
-    Control(g_, region, {finished, nextPoint_, restAreIdle, before_, after_, ownTurn, someWait})
+    Control(g_, region, {finished, nextPoint_, restAreIdle, before_, after_, someWait})
         .emit(point, lanes);
 
     g_.SetInsertPoint(finished);

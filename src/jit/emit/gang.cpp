@@ -181,12 +181,6 @@ Value* Gang::newVariable(llvm::Type* type) {
   return variable;
 }
 
-Value* Gang::newArray(llvm::Type* element, unsigned count) {
-  const InsertPointGuard guard(*this);
-  SetInsertPoint(prologue_);
-  return CreateAlloca(llvm::ArrayType::get(element, count));
-}
-
 void Gang::finishPrologue(llvm::BasicBlock* next) {
   SetInsertPoint(prologue_);
   CreateBr(next);

@@ -25,7 +25,6 @@ public:
   Value* const allLanes;
 
   // Set as the code is written.
-  Value* index = nullptr;       ///< Of the gang in its block, if the code schedules itself.
   Value* firstThread = nullptr; ///< The index in its block of the thread in lane 0.
   Value* registers = nullptr;   ///< The frame of values that live through suspensions.
   Value* active = nullptr;      ///< A bit for each active lane. Never zero.
@@ -84,8 +83,6 @@ public:
   Value* special(ir::SpecialRegister which);
   /// It starts as zero.
   Value* newVariable(llvm::Type* type);
-  /// It starts undefined.
-  Value* newArray(llvm::Type* element, unsigned count);
 
   llvm::BasicBlock* newBlock(const llvm::Twine& name = "");
   void branchLikely(Value* condition, llvm::BasicBlock* usual, llvm::BasicBlock* otherwise);

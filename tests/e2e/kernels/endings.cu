@@ -33,6 +33,17 @@ __global__ void compute(int* out, int wanted) {
   *out = x;
 }
 
+// It stays in bounds and would end, but not for minutes.
+__device__ unsigned walked[1 << 24];
+__global__ void walk(int* out, int count) {
+  unsigned x = threadIdx.x;
+#pragma unroll 1
+  for (const unsigned* at = walked; at != walked + count; ++at) // walk
+#pragma unroll
+    for (int i = 0; i < 32; ++i) x = x * x + *at;
+  *out = x;
+}
+
 __global__ void brief(int* out, int absent) {
   if (blockIdx.x == absent) *out = 1;
 }
@@ -108,6 +119,7 @@ int main(int count, char** arguments) {
       {"splitCluster", {splitCluster}},
       {"poll", {poll}},
       {"compute", {compute}},
+      {"walk", {walk}},
       {"brief", {brief, {1 << 30, 65535}}},
       {"chain", {chain, 1, 1}},
       {"asserts", {asserts}},

@@ -1,4 +1,4 @@
-#include "jit/loops.h"
+#include "jit/relays.h"
 
 #include "ir/induction.h"
 #include "jit/lock_step.h"
@@ -9,14 +9,6 @@ namespace heddle::jit {
 namespace {
 
 using ir::BlockId;
-
-bool isGlobalAccess(const ir::Inst& inst) {
-  return ir::isAccess(inst.op) && inst.space == ir::Space::Global;
-}
-
-bool isWithin(int64_t step, uint64_t bytes) {
-  return static_cast<uint64_t>(step) + bytes <= 2 * bytes;
-}
 
 template <class Test> bool anyBlockOf(ir::Loop loop, Test test) {
   for (BlockId id = loop.header; id <= loop.latch; ++id)
@@ -29,12 +21,14 @@ unsigned countStrides(const Plan& plan, const ir::Induction& induction, ir::Loop
   unsigned count = 0;
   for (BlockId id = loop.header; id <= loop.latch; ++id)
     for (const ir::Value value : plan.function.blocks[id].body) {
-      if (!isGlobalAccess(plan.function[value])) continue;
+      const ir::Inst& inst = plan.function[value];
+      if (!ir::isAccess(inst.op) || inst.space != ir::Space::Global) continue;
       const Site& site = plan.sites[plan.sites.numberOf(value)];
       if (!site.isLinear() || site.stride == 0 || site.stride > site.bytes) continue;
-      const auto step = induction.stepOf(plan.function[value].operands[0]);
+      const auto step = induction.stepOf(inst.operands[0]);
       // A processor's prefetcher follows shorter steps.
-      count += step && (step->isOpen || !isWithin(step->constant, 2 * site.span));
+      const auto reach = static_cast<int64_t>(2 * site.span);
+      count += step && (step->isOpen || step->constant > reach || step->constant < -reach);
     }
   return count;
 }
@@ -67,12 +61,10 @@ bool seemsShort(const Plan& plan, const ir::Induction& induction, ir::Loop loop)
 }
 
 /// What a gang must put aside between turns.
-size_t bytesLiveAt(const Plan& plan, BlockId header) {
-  size_t bytes = 0;
+uint32_t bytesLiveAt(const Plan& plan, BlockId header) {
+  uint32_t bytes = sizeof(uint32_t); // For its mask.
   for (const auto* values : {&plan.shapes.liveAt(header), &plan.function.blocks[header].phis})
-    for (const ir::Value value : *values)
-      bytes += size_t{ir::bytesOf(plan.function[value].type)} *
-               (plan.shapes[value].linear ? 1 : plan.width);
+    for (const ir::Value value : *values) bytes += plan.bytesOf(value);
   return bytes;
 }
 
@@ -86,23 +78,6 @@ bool showsOrderFrom(const Plan& plan, BlockId header) {
 }
 
 } // namespace
-
-std::vector<bool> findWalks(const ir::Function& function) {
-  std::vector<bool> walks(function.blocks.size());
-  const std::vector<BlockId> homes = function.homes();
-  for (const ir::Loop loop : ir::findLoops(function)) {
-    if (anyBlockOf(loop, [&](BlockId id) { return id != loop.latch && function.isLatch(id); }))
-      continue;
-    const ir::Induction induction(function, homes, loop);
-    walks[loop.latch] =
-        std::ranges::any_of(function.blocks[loop.header].body, [&](ir::Value value) {
-          if (!isGlobalAccess(function[value])) return false;
-          const auto step = induction.stepOf(function[value].operands[0]);
-          return step && !step->isOpen && !step->wraps && step->constant != 0;
-        });
-  }
-  return walks;
-}
 
 std::vector<Plan::Relay> findRelays(const Plan& plan) {
   // More rows at once than this would start to push each other out of the cache.
@@ -123,11 +98,11 @@ std::vector<Plan::Relay> findRelays(const Plan& plan) {
     const ir::Induction induction(plan.function, homes, loop);
     const unsigned rows = countStrides(plan, induction, loop);
     // A turn should move no less than it takes to put the gang aside.
-    const size_t inTurn =
-        std::max(usualRows, bytesLiveAt(plan, loop.header) / (sizeof(float) * plan.width));
+    const uint32_t bytes = bytesLiveAt(plan, loop.header);
+    const size_t inTurn = std::max(usualRows, bytes / (sizeof(float) * plan.width));
     if (rows != 0 && inTurn <= mostRows && !seemsShort(plan, induction, loop) &&
         !showsOrderFrom(plan, loop.header))
-      relays.push_back({loop, std::max(static_cast<unsigned>(inTurn) / rows, 1U)});
+      relays.push_back({loop, std::max(static_cast<unsigned>(inTurn) / rows, 1U), bytes});
   }
   return relays;
 }
