@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole programs in each tier, from an empty cache, and what their kernels take to compile."""
+"""Times whole programs in each tier, from an empty cache, and the compiling of their kernels."""
 
 import argparse
 import statistics
@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import BenchError, seconds_of
+from measure import BenchError, Command, seconds_of
 
 
 def measure(heddle: Path, program: Path, tier: str) -> tuple[float, float, int]:
@@ -15,7 +15,7 @@ def measure(heddle: Path, program: Path, tier: str) -> tuple[float, float, int]:
     colds, warms = [], []
     for _ in range(3):
         with tempfile.TemporaryDirectory() as cache:
-            command = [heddle, "run", "--tier", tier, program]
+            command: Command = [heddle, "run", "--tier", tier, program]
             colds.append(seconds_of(command, {"HEDDLE_CACHE_DIR": cache}))
             entries = sum(path.is_file() for path in Path(cache).rglob("*"))
             warms.append(seconds_of(command, {"HEDDLE_CACHE_DIR": cache}) if entries else colds[-1])

@@ -60,7 +60,8 @@ int main(int, char** argv) {
   cudaMallocManaged(&data, words * sizeof(int));
   for (int i = 0; i < 8; ++i) data[words - 8 + i] = i;
   const char* const pointer = reinterpret_cast<char*>(data + words) + std::atoi(argv[1]);
-  sums<<<1, 32>>>(reinterpret_cast<const int*>(pointer), std::atoi(argv[2]), std::atoi(argv[3]), out);
+  const int first = std::atoi(argv[2]), count = std::atoi(argv[3]);
+  sums<<<1, 32>>>(reinterpret_cast<const int*>(pointer), first, count, out);
   const cudaError_t status = cudaDeviceSynchronize();
   std::printf("%s %d\n", cudaGetErrorName(status), status == cudaSuccess ? *out : 0);
 }

@@ -70,7 +70,7 @@ private:
   void close() {
     for (auto& [key, members] : open_) {
       const unsigned size = bytesOf(std::get<Type>(key));
-      std::ranges::stable_sort(members, {}, &Member::offset);
+      std::ranges::sort(members, {}, &Member::offset);
       const auto distance = [](const Member& from, const Member& to) {
         return static_cast<uint64_t>(to.offset) - static_cast<uint64_t>(from.offset);
       };

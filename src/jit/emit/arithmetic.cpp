@@ -148,7 +148,9 @@ private:
       return unlessNan(g_.CreateBitCast(g_.CreateFPTrunc(real(0), halves()), type_), 0x7fff);
     case Op::HalfToF:
       if (!g_.target.convertsHalves) return nullptr;
-      return g_.CreateFPExt(g_.CreateBitCast(a_, halves()), floatsLike(type_));
+      // The fence keeps LLVM from working in halves, for which it calls the C library.
+      return g_.CreateArithmeticFence(
+          g_.CreateFPExt(g_.CreateBitCast(a_, halves()), floatsLike(type_)), floatsLike(type_));
     default: return nullptr;
     }
   }

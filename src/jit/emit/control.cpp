@@ -196,7 +196,7 @@ void Control::emitRelay(const Plan::Relay& relay) {
   const auto bytesOf = [](Value* variable) -> uint64_t {
     return ceilDiv(heldBy(variable)->getPrimitiveSizeInBits().getFixedValue(), uint64_t{8});
   };
-  std::ranges::stable_sort(variables, std::greater(), bytesOf);
+  std::ranges::sort(variables, std::greater(), bytesOf);
   size_t offset = plan_.relayOffset();
   for (Value* variable : variables) {
     g_.SetInsertPoint(leave);

@@ -1,4 +1,4 @@
-"""The JIT steers round LLVM's faults with AVX-512. These tests only compile, so any x86 will do."""
+"""The JIT steers round LLVM's faults. These tests only compile for AVX-512, so any x86 will do."""
 
 import platform
 import re
@@ -76,3 +76,14 @@ def test_halves_are_compared_as_floats(assembly):
     """)
     assert "vcvtph2ps" in code
     assert not re.search(r"vcmp\w*ph", code)
+
+
+def test_the_maximum_of_halves_calls_no_library(assembly):
+    code = assembly("""
+      .reg .b16 %h<2>;
+      ld.global.b16 %h0, [%d0];
+      mov.b16 %h1, 0;
+      max.f16 %h0, %h0, %h1;
+      st.global.b16 [%d0], %h0;
+    """)
+    assert set(re.findall(r"callq\s+(\w+)", code)) == {"slow", "heddle_slow_path"}
