@@ -92,15 +92,16 @@ private:
                         [&](ir::Value operand) { return comesFromMemory(operand, depth + 1); });
   }
 
-  /// Rows of a tile, and the steps of a loop, are more streams than the CPU follows by itself. The
-  /// threads that come next will read on along each of them.
+  /// Rows of a tile, and the steps of a loop, are more streams than the CPU follows by itself, and
+  /// it loses even one while a block works in shared memory. The threads that come next will read
+  /// on along each of them.
   void prefetchAhead(const Pointers& pointers) {
+    if (site_.stride == 0 || site_.stride > bytes_ || !site_.isLinear()) return;
     const Dim3 block = g_.plan.block;
     const bool hasRows = block.y * block.z > 1;
-    if (site_.stride == 0 || site_.stride > bytes_ || !site_.isLinear() || !(hasRows || g_.inLoop))
-      return;
-    const uint64_t distance = std::max<uint64_t>(hasRows ? 2 * site_.stride * block.x : 0, 256);
-    prefetch(g_.at(pointers.base, distance));
+    constexpr uint64_t least = 256;
+    const uint64_t twoRows = 2 * site_.stride * block.x;
+    prefetch(g_.at(pointers.base, hasRows || !g_.inLoop ? std::max(twoRows, least) : least));
     if (!g_.inLoop || g_.inRelay || hasRows) return;
     // A grid-stride loop will jump again as far as it just did.
     constexpr uint64_t passesAhead = 8;
