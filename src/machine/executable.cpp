@@ -56,7 +56,9 @@ void TieredCode::charge(std::chrono::nanoseconds time, uint64_t blocksLeft) {
   // The first moments go to page faults, and say little about the rest.
   constexpr double warmUp = 0.001;
   const double expected = spent * (1 + static_cast<double>(blocksLeft) / blocks);
-  if (spent >= warmUp) expect(expected);
+  // Often only a grid's first blocks have work, so a forecast counts for just so much.
+  constexpr double farthest = 3;
+  if (spent >= warmUp) expect(std::min(expected, std::max(farthest * spent, lookUpSeconds)));
 }
 
 void TieredCode::prepareFor(const Launch& launch) {
