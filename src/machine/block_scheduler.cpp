@@ -76,7 +76,9 @@ private:
     const Clock::time_point start = Clock::now();
     const Progress progress = cluster.run();
     const uint64_t left = grid_.unclaimedClusters() + (claimed_.end - claimed_.next);
-    code_.charge(Clock::now() - start, progress == Progress::Finished ? left : 0);
+    // A block that yields may have been waiting, which compiled code does no faster.
+    const bool finished = progress == Progress::Finished;
+    code_.charge((Clock::now() - start) / (finished ? 1 : 4), finished ? left : 0);
     return progress;
   }
 
