@@ -1,6 +1,5 @@
 // Work whose size is an argument, to show that time and memory grow no faster than it does.
-#include "bench.h"
-#include "device.h"
+#include "scratch.h"
 
 #include <cub/device/device_radix_sort.cuh>
 
@@ -49,13 +48,9 @@ double reduction(int n, int blocks) {
 double sort(int n) {
   cu::Array<unsigned> keys(n), sorted(n);
   fillAll(keys, n);
-  size_t bytes = 0;
-  const auto call = [&](void* scratch) {
-    CHECK(cub::DeviceRadixSort::SortKeys<unsigned>(scratch, bytes, keys, sorted, n));
-  };
-  call(nullptr);
-  cu::Array<char> scratch(bytes);
-  return timed([&] { call(scratch); });
+  return cu::measureWithScratch(false, [&](char* scratch, size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys<unsigned>(scratch, bytes, keys, sorted, n);
+  });
 }
 
 /// All live at once, with a launch for each.

@@ -39,8 +39,7 @@ llvm::Value* hidden(llvm::IRBuilder<>& builder, llvm::Value* value) {
       builder.CreateArithmeticFence(builder.CreateBitCast(value, floats), floats), type);
 }
 
-/// LLVM gives `vpternlog` the wrong truth table when it folds both a mask and a load into one
-/// (llvm-project issue 157929).
+/// LLVM 19 gives `vpternlog` the wrong truth table when it folds both a mask and a load into one.
 void keepMaskOffTernaryLogic(llvm::SelectInst& select) {
   const auto* mask = llvm::dyn_cast<llvm::FixedVectorType>(select.getCondition()->getType());
   // The instruction masks only words and double words.

@@ -24,7 +24,7 @@ unsigned countStrides(const Plan& plan, const ir::Induction& induction, ir::Loop
       const ir::Inst& inst = plan.function[value];
       if (!ir::isAccess(inst.op) || inst.space != ir::Space::Global) continue;
       const Site& site = plan.sites[plan.sites.numberOf(value)];
-      if (!site.isLinear() || site.stride == 0 || site.stride > site.bytes) continue;
+      if (!site.isRow()) continue;
       const auto step = induction.stepOf(inst.operands[0]);
       // A processor's prefetcher follows shorter steps.
       const auto reach = static_cast<int64_t>(2 * site.span);

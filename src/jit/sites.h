@@ -39,6 +39,8 @@ struct Site {
   bool countsElements = false; ///< Whether `Window::ahead` is in units, or else in bytes.
 
   bool isLinear() const { return form <= Form::LinearIndex; }
+  /// Whether the lanes go along memory and leave no gaps.
+  bool isRow() const { return isLinear() && stride != 0 && stride <= bytes; }
 
   /// A window of 32-bit indices has no more units than this, so that they cannot wrap into it.
   static constexpr uint64_t longestIndexedWindow = 1 << 30;

@@ -1,6 +1,5 @@
 // CUB's radix sort, against std::sort on one core.
-#include "../../bench.h"
-#include "../../device.h"
+#include "../../scratch.h"
 
 #include <cub/device/device_radix_sort.cuh>
 
@@ -10,16 +9,9 @@ int main(int argc, char** argv) {
   const auto in = bench::uniform<unsigned>(n, 1, 0, 0x1p32);
 
   cu::Array<unsigned> dIn(in), dOut(n);
-  size_t bytes = 0;
-  const auto run = [&](char* scratch) {
-    CHECK(cub::DeviceRadixSort::SortKeys(scratch, bytes, static_cast<unsigned*>(dIn),
-                                         static_cast<unsigned*>(dOut), n));
-  };
-  run(nullptr);
-  cu::Array<char> scratch(bytes);
-  const double seconds = bench::measure(small, [&] {
-    run(scratch);
-    cu::finish();
+  const double seconds = cu::measureWithScratch(small, [&](char* scratch, size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, static_cast<unsigned*>(dIn),
+                                          static_cast<unsigned*>(dOut), n);
   });
   bench::report(dOut.read(), seconds);
 }

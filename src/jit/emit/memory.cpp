@@ -96,7 +96,7 @@ private:
   /// it loses even one while a block works in shared memory. The threads that come next will read
   /// on along each of them.
   void prefetchAhead(const Pointers& pointers) {
-    if (site_.stride == 0 || site_.stride > bytes_ || !site_.isLinear()) return;
+    if (!site_.isRow()) return;
     const Dim3 block = g_.plan.block;
     const bool hasRows = block.y * block.z > 1;
     constexpr uint64_t least = 256;
