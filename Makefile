@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all configure setup demo test test-gpu lint format bench bundle clean
+.PHONY: all configure setup demo test test-clients test-gpu lint format bench bundle clean
 .NOTPARALLEL:
 
 all: configure
@@ -21,6 +21,9 @@ demo: setup all
 test: setup-test configure
 	$(BUILD)
 	ctest --preset release --parallel $(JOBS) $(ARGS)
+
+test-clients: setup-test setup-clients all
+	pytest-3 -q -p no:cacheprovider tests/e2e/test_client_*.py --heavy $(ARGS)
 
 test-gpu: setup-test all
 	scripts/test-gpu $(ARGS)

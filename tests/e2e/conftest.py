@@ -14,6 +14,15 @@ from harness import Heddle, Nvcc
 from workspace import ROOT, development_cache
 
 
+def pytest_addoption(parser):
+    parser.addoption("--heavy", action="store_true", help="also test the heavy clients")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("heavy") and not item.config.getoption("--heavy"):
+        pytest.skip("`make test-clients` runs it")
+
+
 @pytest.fixture(scope="session")
 def heddle_path():
     """The built `heddle` program."""
