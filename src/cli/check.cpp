@@ -10,6 +10,7 @@
 #include "cli/replays.h"
 #include "cli/symboliser.h"
 #include "cli/tool.h"
+#include "clients/caches.h"
 #include "loader/names.h"
 #include "report/check_writers.h"
 #include "report/units.h"
@@ -118,7 +119,7 @@ int check(const CheckOptions& options) {
                 true);
   const ProcessFolder folder(variable::checkFolder);
   if (!options.run.gpu) receiveNvtx();
-  if (options.run.gpu) separateClientCaches();
+  if (options.run.gpu) clients::separateCaches(true);
   const Settings settings = Settings::fromEnvironment();
   std::error_code ignored;
   report::CheckedRun run{.heddleVersion = HEDDLE_VERSION,

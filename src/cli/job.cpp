@@ -6,6 +6,7 @@
 #include "cli/executable.h"
 #include "cli/installation.h"
 #include "cli/probe.h"
+#include "clients/caches.h"
 #include "models/model.h"
 #include "report/summary.h"
 #include "toolchain/nvcc.h"
@@ -140,6 +141,7 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
       program_(findProgram(options, device_, hostLines)), command_(options.command) {
   checkLoaderReaches(program());
   installLoader(loader_);
+  if (!options.gpu) clients::separateCaches(false);
   if (isSource(options)) command_[0] = program();
 }
 

@@ -9,6 +9,7 @@
 #include "cli/progress_line.h"
 #include "cli/symboliser.h"
 #include "cli/tool.h"
+#include "clients/caches.h"
 #include "loader/names.h"
 #include "models/model.h"
 #include "profile/read_profile.h"
@@ -126,7 +127,7 @@ int profileCommand(const ProfileOptions& options) {
   const Job job(exportDevices(options.run, devices), {}, true);
   const ProcessFolder folder(variable::profileFolder);
   receiveNvtx(options.run.gpu);
-  if (options.run.gpu) separateClientCaches();
+  if (options.run.gpu) clients::separateCaches(true);
 
   report::Profile profile;
   std::optional<report::Comparison> comparison;

@@ -4,7 +4,6 @@
 #include "base/process.h"
 #include "cli/installation.h"
 #include "cli/progress_line.h"
-#include "gpu/clients/folder.h"
 #include "loader/names.h"
 
 #include <algorithm>
@@ -13,7 +12,6 @@
 #include <cstdlib>
 #include <fmt/core.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 namespace heddle::cli {
 
@@ -25,20 +23,6 @@ void receiveNvtx(bool realGpu) {
   if (!chosen.empty() && name != loader::driverFile && name != loader::passThroughFile) return;
   setenv(variable, installedLibrary(realGpu ? loader::passThroughFile : loader::driverFile).c_str(),
          1);
-}
-
-void separateClientCaches() {
-  const auto ours = gpu::clientsFolder();
-  for (const auto& [variable, name] :
-       {std::pair("CUPY_CACHE_DIR", "cupy"), std::pair("NUMBA_CACHE_DIR", "numba")}) {
-    const std::filesystem::path chosen = environmentValue(variable);
-    if (chosen.empty() && !ours) continue;
-    const auto folder = chosen.empty() ? *ours / name : chosen / "heddle";
-    // CuPy does not start if it cannot make its folder.
-    std::error_code ignored;
-    std::filesystem::create_directories(folder, ignored);
-    if (access(folder.c_str(), W_OK) == 0) setenv(variable, folder.c_str(), 1);
-  }
 }
 
 void leaveEnclosingTool(const char* folderVariable, std::string_view tool) {

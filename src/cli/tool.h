@@ -11,9 +11,6 @@ constexpr int findingsStatus = 66;
 /// Sends the program's NVTX calls to the driver, unless the user has chosen another tool for them.
 void receiveNvtx(bool realGpu = false);
 
-/// For `--gpu`. CuPy and Numba cache cubins that have no PTX, so they are given other caches.
-void separateClientCaches();
-
 /// A kernel runs under one tool. So if this process has `folderVariable` from an enclosing `tool`,
 /// the command is taken away from that, with a warning.
 void leaveEnclosingTool(const char* folderVariable, std::string_view tool);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "clients/kept_ptx.h"
 #include "driver/driver.h"
 #include "driver/progress.h"
 #include "driver/status.h"
@@ -36,6 +37,7 @@ ProgramPointer load(ptx::Image image, const models::Model& model, JitOptions opt
   const Driver* driver = Driver::ifUsable();
   image.keepsAllCubins = driver != nullptr && driver->settings.profile.has_value();
   image.maxRegisters = options.maxRegisters;
+  image.ptxOfCubin = clients::ptxOfCubin;
   ProgramPointer program;
   withLogs(options, [&] {
     program = ptx::loadProgram(image, model.target());

@@ -1,6 +1,7 @@
 #include "driver/link.h"
 
 #include "base/bits.h"
+#include "clients/kept_ptx.h"
 #include "ptx/bytes.h"
 #include "ptx/image.h"
 
@@ -91,7 +92,9 @@ std::string cubinOf(const std::vector<std::unique_ptr<ptx::Module>>& modules, un
 } // namespace
 
 void Link::addImage(std::string_view bytes, const std::string& name) {
-  for (auto& module : ptx::loadModules({bytes.data(), bytes.size(), name}, model_.target()))
+  const ptx::Image image{
+      .data = bytes.data(), .size = bytes.size(), .name = name, .ptxOfCubin = clients::ptxOfCubin};
+  for (auto& module : ptx::loadModules(image, model_.target()))
     modules_.push_back(std::move(module));
 }
 

@@ -5,7 +5,7 @@ list(REMOVE_ITEM sources ${hooks})
 # All but the hooks, which define the driver's own symbols. Unit tests link this.
 add_library(heddle_gpu_core STATIC ${sources})
 target_link_libraries(heddle_gpu_core PUBLIC
-  heddle_replay heddle_check heddle_profile heddle_report heddle_cuda_headers ${CMAKE_DL_LIBS})
+  heddle_clients heddle_replay heddle_check heddle_profile heddle_report heddle_cuda_headers ${CMAKE_DL_LIBS})
 heddle_device_code(heddle_gpu_core profile/counting/device/probes.cu)
 heddle_device_code(heddle_gpu_core check/device/probes.cu)
 

@@ -1,6 +1,7 @@
 // The library's own symbol is pointed at a wrapper, so every way of binding to it gets that.
 #include "loader/compilers.h"
 
+#include "clients/compiler_call.h"
 #include "loader/elf_file.h"
 #include "loader/loaded_object.h"
 #include "loader/process.h"
@@ -14,7 +15,7 @@
 namespace heddle::loader {
 namespace {
 
-using gpu::CompilerCall;
+using clients::CompilerCall;
 using Function = CompilerCall::Function;
 using Entry = CompilerCall::Entry;
 
@@ -40,7 +41,6 @@ struct Hook {
 
 // nvJitLink exports each function once more for every minor version so far.
 constinit std::array<Hook, 192> hooks;
-constinit gpu::CompilerServer serve = nullptr;
 
 /// Whether a symbol is `name`, or a version of it such as __name_13_0.
 bool standsFor(std::string_view symbol, std::string_view name) {
@@ -54,10 +54,35 @@ bool needsLineInfo(std::span<const char* const> options) {
   bool makesCubin = false;
   for (const char* text : options) {
     const std::string_view option = text ? text : "";
-    if (gpu::asksForLines(option) || option == "-ptx") return false;
+    if (clients::asksForLines(option) || option == "-ptx") return false;
     makesCubin |= option.find("sm_") != std::string_view::npos;
   }
   return makesCubin;
+}
+
+/// Makes the call. If it takes the options for a cubin, line information is among them.
+int callWithLineInfo(const CompilerCall& call) {
+  if (call.function != Function::CompileProgram && call.function != Function::CreateLink)
+    return call.make();
+  // Both take their options after a handle.
+  const size_t count = static_cast<uint32_t>(call.arguments[1]);
+  const auto* options = call.pointer<const char* const>(2);
+  if (!options || count >= mostOptions || !needsLineInfo({options, count})) return call.make();
+  std::array<const char*, mostOptions> more;
+  for (size_t i = 0; i < count; ++i) more[i] = options[i];
+  more[count] = "-lineinfo";
+  CompilerCall changed = call;
+  changed.arguments[1] = count + 1;
+  changed.arguments[2] = reinterpret_cast<uintptr_t>(more.data());
+  return changed.make();
+}
+
+// A program may compile before it has asked for the driver.
+int serve(const CompilerCall& call) {
+  const link_map* driver = process.load(process.driver);
+  void* watch = driver ? LoadedObject(*driver).function(clients::compilerWatcherName) : nullptr;
+  if (!watch) return callWithLineInfo(call);
+  return reinterpret_cast<clients::CompilerWatcher*>(watch)(call, callWithLineInfo);
 }
 
 template <size_t Index>
@@ -100,10 +125,9 @@ void wrap(const link_map& object, const ElfFile& file, std::string_view name, Fu
 
 } // namespace
 
-void interceptCompiler(const link_map& object, gpu::CompilerServer server) {
+void interceptCompiler(const link_map& object) {
   const std::string_view soname = LoadedObject(object).soname();
   if (!soname.starts_with("libnvrtc") && !soname.starts_with("libnvJitLink")) return;
-  serve = server;
   const MappedFile mapped(process.fileOf(object));
   const ElfFile file(mapped.bytes());
   const SymbolTable table = file.symbolTable(SHT_DYNSYM);
@@ -112,22 +136,6 @@ void interceptCompiler(const link_map& object, gpu::CompilerServer server) {
     for (const auto& [plain, function] : functions)
       if (standsFor(name, plain)) wrap(object, file, name, function);
   }
-}
-
-int callWithLineInfo(const CompilerCall& call) {
-  if (call.function != Function::CompileProgram && call.function != Function::CreateLink)
-    return call.make();
-  // Both take their options after a handle.
-  const size_t count = static_cast<uint32_t>(call.arguments[1]);
-  const auto* options = call.pointer<const char* const>(2);
-  if (!options || count >= mostOptions || !needsLineInfo({options, count})) return call.make();
-  std::array<const char*, mostOptions> more;
-  for (size_t i = 0; i < count; ++i) more[i] = options[i];
-  more[count] = "-lineinfo";
-  CompilerCall changed = call;
-  changed.arguments[1] = count + 1;
-  changed.arguments[2] = reinterpret_cast<uintptr_t>(more.data());
-  return changed.make();
 }
 
 } // namespace heddle::loader

@@ -2,17 +2,12 @@
 // So the loader asks for it. Such a cubin still runs on a GPU, should the program cache it.
 #pragma once
 
-#include "gpu/clients/compiler_call.h"
-
 #include <link.h>
 
 namespace heddle::loader {
 
-/// Sends the calls of the object's functions to `server`, which is the same every time. Does
-/// nothing unless the object is one of those libraries. Nothing may have bound to it yet.
-void interceptCompiler(const link_map& object, gpu::CompilerServer server);
-
-/// Makes the call. If it takes the options for a cubin, line information is among them.
-int callWithLineInfo(const gpu::CompilerCall& call);
+/// Sends the calls of the object's functions through the watcher in our libcuda.so.1. Does nothing
+/// unless the object is one of those libraries. Nothing may have bound to it yet.
+void interceptCompiler(const link_map& object);
 
 } // namespace heddle::loader

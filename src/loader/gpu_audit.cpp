@@ -19,14 +19,6 @@ constinit bool hasTool = false;
             !environmentValue(environment, "HEDDLE_PROFILE_DIR=").empty();
 }
 
-// A program may compile before it has asked for the driver.
-int callThroughLayer(const gpu::CompilerCall& call) {
-  const link_map* layer = process.load(process.driver);
-  void* watch = layer ? LoadedObject(*layer).function(gpu::compilerWatcherName) : nullptr;
-  if (!watch) return call.make();
-  return reinterpret_cast<gpu::CompilerWatcher*>(watch)(call, callWithLineInfo);
-}
-
 } // namespace
 
 const char* redirect(const char* name) {
@@ -35,7 +27,7 @@ const char* redirect(const char* name) {
 }
 
 unsigned admit(const link_map& map, uintptr_t*) {
-  if (hasTool) interceptCompiler(map, callThroughLayer);
+  if (hasTool) interceptCompiler(map);
   return 0;
 }
 

@@ -79,7 +79,7 @@ unsigned admit(const link_map& map, uintptr_t* word) {
     cookie.set(Cookie::Driver);
     return LA_FLG_BINDTO;
   }
-  interceptCompiler(map, callWithLineInfo);
+  interceptCompiler(map);
   // NVIDIA's runtime gets its driver with dlopen, so most files need not even be opened.
   const std::string_view path = map.l_name;
   const bool ours = path == process.runtime.data() || path == process.runtime12.data();

@@ -80,6 +80,7 @@ private:
     if (isFatbin(image)) return addFatbin(image);
     if (isElf(image)) {
       Cubin cubin = readCubin(image);
+      if (image_.ptxOfCubin) cubin.texts = image_.ptxOfCubin(image);
       if (!cubin.texts.empty()) {
         auto assembly = std::make_shared<Assembly>();
         assembly->cubins->add(image, cubin.target);

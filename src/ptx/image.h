@@ -2,6 +2,7 @@
 // that nvcc registers (with its list of -rdc modules), or a cubin that carries its PTX.
 #pragma once
 
+#include "ptx/bytes.h"
 #include "ptx/program.h"
 
 #include <cstddef>
@@ -20,6 +21,8 @@ struct Image {
   bool keepsAllCubins = false;
   std::optional<uint32_t> maxRegisters; ///< Asked for by the program as it loads the image.
   std::string_view linked; ///< If it was compiled separately, the fatbin that it was linked into.
+  /// Gives a cubin's PTX, for a caller that knows of more than the copy that the cubin carries.
+  std::vector<std::string> (*ptxOfCubin)(const Bytes& cubin) = nullptr;
 };
 
 /// Of several targets, takes the newest that `target` (90 for sm_90) runs, else the oldest. The

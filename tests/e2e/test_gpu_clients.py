@@ -125,6 +125,14 @@ def test_only_the_tools_move_the_clients_caches(gpu, tmp_path, verb):
     assert result.stdout == (f":{tmp_path}\n" if verb == "run" else moved)
 
 
+@pytest.mark.parametrize("verb", ["run", "check", "profile"])
+def test_the_virtual_gpu_has_other_caches_again(heddle, tmp_path, verb):
+    env = {"CUPY_CACHE_DIR": None, "NUMBA_CACHE_DIR": tmp_path}
+    command = heddle.path, "run", "sh", "-c", 'echo "$CUPY_CACHE_DIR:$NUMBA_CACHE_DIR"'
+    moved = f"{heddle.cache}/clients-1/cupy-cpu:{tmp_path}/heddle-cpu\n"
+    assert heddle(verb, *command, env=env).stdout == moved
+
+
 def test_numba(gpu):
     need("numba_cuda")
     assert_all_checked(gpu.check(sys.executable, NUMBA, "clean"), "1047552\n")

@@ -7,7 +7,7 @@ from workspace import ROOT, includes
 LAYERS = [
     {"base"},
     {"ptx", "models"},
-    {"ir"},
+    {"clients", "ir"},
     {"isa"},
     {"machine"},
     {"jit"},

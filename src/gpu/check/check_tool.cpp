@@ -1,10 +1,10 @@
 #include "gpu/check/check_tool.h"
 
+#include "clients/pools.h"
 #include "gpu/check/faults.h"
 #include "gpu/check/kernels/kernel_checks.h"
 #include "gpu/check/memory/disguise.h"
 #include "gpu/check/memory/exit_leaks.h"
-#include "gpu/clients/pools.h"
 
 #include <fmt/format.h>
 
@@ -138,7 +138,7 @@ public:
     replays_.ending(context);
     order_.ending(context);
     allocations_.ending(context, atExit);
-    for (const std::string& notice : poolNotices()) checker_.findings.log().notice(notice);
+    for (const std::string& notice : clients::poolNotices()) checker_.findings.log().notice(notice);
     if (atExit && !allocations_.hasFaulted) judgeLeaksLast(allocations_.lifetimes());
     if (!atExit) allocations_.hasFaulted = false;
   }

@@ -1,6 +1,6 @@
 #include "gpu/modules/image.h"
 
-#include "gpu/clients/kept_ptx.h"
+#include "clients/kept_ptx.h"
 #include "ptx/assembly.h"
 #include "ptx/cubin.h"
 #include "ptx/image.h"
@@ -61,7 +61,7 @@ struct Image::Unit {
 
   void take(const ptx::Bytes& image) {
     if (ptx::isElf(image)) {
-      texts = ptxOfCubin(image);
+      texts = clients::ptxOfCubin(image);
     } else if (ptx::isFatbin(image)) {
       entries = ptx::fatbinEntries(image, 0);
       if (!lasts)

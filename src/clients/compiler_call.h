@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 
 struct CompilerCall {
   enum class Function : uint8_t {
@@ -48,9 +48,9 @@ constexpr bool asksForLines(std::string_view option) {
 /// Makes a call for the program, and gives its result.
 using CompilerServer = int (*)(const CompilerCall& call);
 
-/// What the layer exports under this name is given the call, and a server that makes it with line
-/// information.
+/// What libcuda.so.1 exports under this name is given the call, and a server that makes it with
+/// line information.
 constexpr const char* compilerWatcherName = "heddleWatchCompilerV1";
 using CompilerWatcher = int(const CompilerCall& call, CompilerServer withLineInfo);
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

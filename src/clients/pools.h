@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 
 /// For each such pool in this process, what `check` misses in it and how to turn it off.
 std::vector<std::string> poolNotices();
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

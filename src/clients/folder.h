@@ -3,7 +3,7 @@
 
 #include "base/settings.h"
 
-namespace heddle::gpu {
+namespace heddle::clients {
 
 /// It may not exist yet. Its number changes with the format of anything in it.
 inline std::optional<std::filesystem::path> clientsFolder() {
@@ -11,4 +11,4 @@ inline std::optional<std::filesystem::path> clientsFolder() {
   return cache ? std::optional(*cache / "clients-1") : std::nullopt;
 }
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 
 /// Looks in the caches that this process's Triton and `torch.compile` use, and changes none.
 std::optional<std::string> findTritonPtx(std::string_view cubin);
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

@@ -1,18 +1,18 @@
-#include "gpu/clients/kept_ptx.h"
+#include "clients/kept_ptx.h"
 
 #include "base/files.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "gpu/clients/folder.h"
-#include "gpu/clients/lines.h"
-#include "gpu/clients/triton.h"
+#include "clients/folder.h"
+#include "clients/lines.h"
+#include "clients/triton.h"
 #include "ptx/cubin.h"
 
 #include <algorithm>
 #include <fmt/core.h>
 #include <mutex>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 namespace {
 
 namespace fs = std::filesystem;
@@ -90,4 +90,4 @@ void warnOfLostLines(const std::exception& cause) {
   });
 }
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

@@ -1,4 +1,4 @@
-#include "gpu/clients/triton.h"
+#include "clients/triton.h"
 
 #include "base/files.h"
 #include "base/process.h"
@@ -7,7 +7,7 @@
 #include <mutex>
 #include <set>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,4 +73,4 @@ std::optional<std::string> findTritonPtx(std::string_view cubin) {
   return index.find(cubin);
 }
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

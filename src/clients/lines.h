@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 
 /// How much of a file comes before a source that is embedded in it.
 struct SourceStart {
@@ -29,4 +29,4 @@ std::string withCallersFromComments(std::string_view text);
 /// debugging directives.
 bool isStrippedFrom(std::string_view stripped, std::string_view text);
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

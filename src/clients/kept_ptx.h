@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 
 /// What a cubin was made from.
 struct Compiled {
@@ -25,4 +25,4 @@ std::vector<std::string> ptxOfCubin(const ptx::Bytes& cubin);
 /// Says it once.
 void warnOfLostLines(const std::exception& cause);
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

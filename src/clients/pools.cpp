@@ -1,10 +1,10 @@
-#include "gpu/clients/pools.h"
+#include "clients/pools.h"
 
 #include "base/process.h"
 
 #include <link.h>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 namespace {
 
 bool hasLoaded(std::string_view part) {
@@ -30,4 +30,4 @@ std::vector<std::string> poolNotices() {
   return notices;
 }
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

@@ -1,4 +1,4 @@
-#include "gpu/clients/lines.h"
+#include "clients/lines.h"
 
 #include "base/process.h"
 
@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <ranges>
 
-namespace heddle::gpu {
+namespace heddle::clients {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,4 +135,4 @@ bool isStrippedFrom(std::string_view stripped, std::string_view text) {
   });
 }
 
-} // namespace heddle::gpu
+} // namespace heddle::clients

@@ -1,0 +1,1 @@
+heddle_layer(clients heddle_ptx ${CMAKE_DL_LIBS})
