@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "report/python_lines.h"
 
 #include <charconv>
 #include <link.h>
@@ -39,7 +40,12 @@ std::map<uint64_t, CodeAddress> findModules(const std::vector<uint64_t>& address
   std::map<uint64_t, CodeAddress> found;
   if (addresses.empty()) return found;
   Offsets offsets;
-  for (const uint64_t address : addresses) offsets[address];
+  for (const uint64_t address : addresses) {
+    if (isPythonLine(address))
+      found[address] = describePythonLine(address);
+    else
+      offsets[address];
+  }
   dl_iterate_phdr(noteOffsets, &offsets);
 
   for (const std::string& line : split(readFile("/proc/self/maps").value_or(""), '\n')) {

@@ -1,5 +1,7 @@
 #include "report/host_stack.h"
 
+#include "report/python_lines.h"
+
 #include <array>
 #include <execinfo.h>
 #include <span>
@@ -14,6 +16,7 @@ HostStack captureStack() {
   stack.reserve(count);
   for (void* frame : std::span(frames.data(), count))
     stack.push_back(reinterpret_cast<uint64_t>(frame));
+  appendPythonLines(stack);
   return stack;
 }
 

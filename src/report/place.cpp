@@ -2,10 +2,12 @@
 
 #include "base/library_names.h"
 #include "base/patterns.h"
+#include "report/python_lines.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <fmt/core.h>
+#include <span>
 
 namespace heddle::report {
 namespace {
@@ -55,13 +57,17 @@ bool isPythonClients(std::string_view file) {
                        "/__triton_launcher."});
 }
 
+bool isInterpreter(const fs::path& module) {
+  return startsWithAny(module.filename().native(), {"python3", "libpython3"});
+}
+
 /// These can have lines too, but of sources that the user has never seen.
 bool isSystems(const fs::path& module) {
   return startsWithAny(module.native(), {"/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"}) ||
-         isPythonClients(module.native()) ||
+         isPythonClients(module.native()) || isInterpreter(module) ||
          startsWithAny(module.filename().native(),
-                       {"libc.so", "libstdc++.so", "libasan.so", "libtsan.so", "python3",
-                        "libpython3", "libffi", "_ctypes.", "_cffi_backend."});
+                       {"libc.so", "libstdc++.so", "libasan.so", "libtsan.so", "libffi", "_ctypes.",
+                        "_cffi_backend."});
 }
 
 bool isLaunchStub(const Frame& frame) { return hasAny(frame.function, {"__device_stub_"}); }
@@ -103,8 +109,12 @@ PlaceFinder::Owner PlaceFinder::ownerOfFile(const std::string& file) {
               "/nvidia/cu13/include/", "/tmpxft_", ".cudafe1.", "__nv_nvrtc_builtin_header"}) ||
       (startsWithAny(file, {"/usr/local/cuda"}) && hasAny(file, {"/include/"})) ||
       liesIn(file, "include", "crt/host_defines.h") || liesIn(file, "cuda", "std/version") ||
-      startsWithAny(file, {"/usr/include/", "/usr/lib/"}) || isPythonClients(file))
+      startsWithAny(file, {"/usr/include/", "/usr/lib/"}) || isPythonClients(file) ||
+      startsWithAny(file, {"<frozen "}))
     return Owner::Plumbing;
+  if (file.ends_with(".py") &&
+      hasAny(file, {"-packages/", "/lib/python3", "/lib64/python3", "/lib/heddle/"}))
+    return Owner::Library;
   return Owner::User;
 }
 
@@ -127,13 +137,19 @@ PlaceFinder::Owner PlaceFinder::ownerOf(const Frame& frame) {
 std::vector<Frame> PlaceFinder::hostFrames(const HostStack& stack,
                                            const std::map<uint64_t, CodeAddress>& addresses) {
   std::vector<Frame> frames;
-  for (const uint64_t address : stack) {
+  const auto python = std::ranges::find_if(stack, isPythonLine);
+  for (const uint64_t address : std::span(stack.begin(), python)) {
     const auto known = addresses.find(address);
     if (known == addresses.end() || isHeddles(known->second.module)) continue;
+    // From here on, its lines say what its own frames do not.
+    if (python != stack.end() && isInterpreter(known->second.module)) break;
     for (Frame& frame : symbolise_(known->second)) frames.push_back(std::move(frame));
     if (frames.back().function == "main") break;
   }
   dropLaunchFrames(frames);
+  for (const uint64_t address : std::span(python, stack.end()))
+    if (const auto known = addresses.find(address); known != addresses.end())
+      frames.push_back(pythonFrameAt(known->second));
   return frames;
 }
 

@@ -3,6 +3,7 @@
 #include "base/per_thread.h"
 #include "check/host/instructions.h"
 #include "report/host_stack.h"
+#include "report/python_lines.h"
 
 #include <algorithm>
 #include <dlfcn.h>
@@ -88,12 +89,13 @@ void noteFailedCall(Checker& checker, const FailedCall& failure) {
   auto frame = std::ranges::find(stack, Owner::Driver, ownerOf);
   for (; frame != stack.end() && ownerOf(*frame) != Owner::Program; ++frame)
     if (!failure.byRuntime && ownerOf(*frame) == Owner::Runtime) return;
-  if (frame == stack.end()) return;
+  if (frame == stack.end() || report::isPythonLine(*frame)) return;
   const std::string call = nameOfCall(*frame);
   // The driver also fails within itself, on threads that the program never called.
   if (call.empty() && !failure.byRuntime) return;
   const bool isLaunch = call == "__cudaLaunchKernel";
-  if (!isLaunch && !discardsResult({frame, stack.end()})) return;
+  if (!isLaunch && !discardsResult({frame, std::find_if(frame, stack.end(), report::isPythonLine)}))
+    return;
 
   std::atomic<uint64_t>& count = checker.findings.report(
       {"ignored-error", {report::hashOf(stack), static_cast<uint64_t>(failure.code)}},
