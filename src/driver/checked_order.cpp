@@ -3,6 +3,7 @@
 #include "check/host/host_touches.h"
 #include "driver/context.h"
 #include "driver/driver.h"
+#include "driver/threads.h"
 #include "driver/profiled.h"
 
 namespace heddle::driver {
@@ -44,6 +45,15 @@ void noteWaited(std::span<const Milestone> milestones) {
   recordWait(milestones);
   for (const Milestone& milestone : milestones)
     if (milestone.clock) Driver::get().order->hostWaited(*milestone.clock);
+}
+
+bool awaitAllUnseen() {
+  constexpr std::chrono::seconds patience{30};
+  const auto deadline = Clock::now() + (onDriverThread() ? std::chrono::seconds(0) : patience);
+  for (const auto& context : Driver::get().contexts.select([](const Context&) { return true; }))
+    for (const Milestone& milestone : context->unfinished())
+      if (!milestone.progress->await(milestone.ticket, deadline)) return false;
+  return true;
 }
 
 void dropReached(std::vector<Milestone>& milestones) {

@@ -24,6 +24,10 @@ std::shared_ptr<const check::Submission> noteSubmission(const Stream& stream, Op
 /// The host has waited for these, in a call that promises to.
 void noteWaited(std::span<const Milestone> milestones);
 
+/// Waits for the work of every context in a way that orders nothing, since the program has not
+/// synchronised. False if that takes too long: the work may itself be waiting for the caller.
+bool awaitAllUnseen();
+
 /// Drops those that have been reached, but for one that stands for their order.
 void dropReached(std::vector<Milestone>& milestones);
 

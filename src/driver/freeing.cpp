@@ -42,6 +42,14 @@ void freeNow(CUdeviceptr address) {
     allocation->pool->release(*allocation, 0, {std::make_shared<Progress>(), 0});
 }
 
+bool freeUnseen(CUdeviceptr address) {
+  if (!awaitAllUnseen()) return false;
+  const auto allocation = freeable(address, check::Deallocator::Free);
+  require(allocation->origin == Origin::Program);
+  takeBack(*allocation, check::Deallocator::Free);
+  return true;
+}
+
 void freeInStream(CUdeviceptr address, Stream& stream) {
   const auto allocation = freeable(address, check::Deallocator::FreeAsync);
   if (!allocation->pool && allocation->kind == MemoryKind::Managed)

@@ -87,6 +87,11 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
   return guarded([&] { freeNow(address); });
 }
 
+/// For the allocator that `heddle check` gives CuPy. "Not ready" leaves the memory allocated.
+extern "C" [[gnu::visibility("default")]] CUresult heddleFreeUnseenV1(CUdeviceptr address) {
+  return guarded([&] { return freeUnseen(address) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY; });
+}
+
 CUresult cuMemGetAddressRange_v2(CUdeviceptr* start, size_t* bytes, CUdeviceptr address) {
   return guarded([&] {
     // GCC's runtime asks this to learn whether it is in a callback, and must put off a free.

@@ -2,6 +2,7 @@
 // structures are those of version 0x0102 of NVTX's memory extension.
 #include "check/host/suballocations.h"
 #include "check/transfers.h"
+#include "driver/checked_order.h"
 #include "driver/context.h"
 #include "driver/driver.h"
 #include "driver/threads.h"
@@ -16,9 +17,6 @@ namespace {
 
 constexpr uint16_t memoryExtension = 1, knownVersion = 0x0102;
 constexpr uint32_t ofAddresses = 1, forSuballocation = 1, asciiText = 1;
-
-/// The work may itself be waiting for the caller.
-constexpr std::chrono::seconds patience{30};
 
 struct Extension {
   struct Table {
@@ -82,16 +80,11 @@ template <class Body> void ifChecking(Body body) {
 /// synchronised by this. If the work does not end, the pool at `address` is no longer checked.
 bool settle(Lifetimes& lifetimes, uint64_t address) {
   if (!lifetimes.checker().regions.at(address)) return false;
-  const auto deadline = Clock::now() + (onDriverThread() ? std::chrono::seconds(0) : patience);
-  for (const auto& context : Driver::get().contexts.select([](const Context&) { return true; }))
-    for (const Milestone& milestone : context->unfinished()) {
-      if (milestone.progress->await(milestone.ticket, deadline)) continue;
-      check::endPool(lifetimes, address);
-      lifetimes.checker().findings.log().notice(
-          "a pool is no longer checked as one, as the GPU was still working when NVTX changed it");
-      return false;
-    }
-  return true;
+  if (awaitAllUnseen()) return true;
+  check::endPool(lifetimes, address);
+  lifetimes.checker().findings.log().notice(
+      "a pool is no longer checked as one, as the GPU was still working when NVTX changed it");
+  return false;
 }
 
 bool settlePool(Lifetimes& lifetimes, uint64_t address) {
