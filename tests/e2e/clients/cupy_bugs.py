@@ -1,0 +1,69 @@
+"""cupy_bugs.py BUG...: bugs that CuPy's memory pool would hide, or that are in the Python."""
+
+import sys
+
+import cupy as cp
+import numpy as np
+
+shift = cp.RawKernel(
+    r"""
+extern "C" __global__ void shift(const float* in, float* out) {
+  out[threadIdx.x] = in[threadIdx.x + 1]; // the overrun
+}
+""",
+    "shift",
+)
+copy = cp.RawKernel(
+    r"""
+extern "C" __global__ void copy(const float* in, float* out) {
+  out[threadIdx.x] = in[threadIdx.x]; // the copy
+}
+""",
+    "copy",
+)
+fill = cp.RawKernel(
+    r"""
+extern "C" __global__ void fill(float* out) {
+  out[threadIdx.x] = 1; // the fill
+}
+""",
+    "fill",
+    backend="nvcc",
+)
+
+
+def ones(count):
+    return cp.asarray(np.ones(count, np.float32))
+
+
+def overrun():
+    x = ones(10)  # the short array
+    shift((1,), (10,), (x, ones(10)))  # the launch
+
+
+def overrun_nvcc():
+    fill((1,), (11,), (ones(10),))
+
+
+def unwritten():
+    ones(10)
+    x = cp.empty(10, cp.float32)  # the empty array
+    x.get()
+    cp.sum(x).get()  # the sum
+
+
+def stale():
+    address = ones(10).data.ptr  # the dropped array
+    copy((1,), (10,), (np.uint64(address), ones(10)))
+
+
+def streams():
+    x, y = ones(10), ones(10)
+    with cp.cuda.Stream(non_blocking=True):
+        cp.negative(y, out=x)  # the producer
+    ones(10)  # To free this must not synchronise.
+    x.get()  # the consumer
+
+
+for bug in sys.argv[1:]:
+    globals()[bug]()
