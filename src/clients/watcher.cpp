@@ -1,10 +1,9 @@
 #include "clients/watcher.h"
 
 #include "clients/kept_ptx.h"
-#include "clients/lines.h"
+#include "clients/linked_ptx.h"
 
 #include "base/files.h"
-#include "ptx/cubin.h"
 
 #include <algorithm>
 #include <dlfcn.h>
@@ -15,14 +14,6 @@ namespace heddle::clients {
 namespace {
 
 using Function = CompilerCall::Function;
-
-/// Of nvJitLinkInputType.
-constexpr uint32_t cubinInput = 1, ptxInput = 2, anyInput = 10;
-
-struct LinkInput {
-  uint32_t type = 0;
-  std::string bytes;
-};
 
 /// What a handle of either library has been given.
 struct Job {
@@ -63,18 +54,10 @@ private:
   void* handle_ = nullptr;
 };
 
-ptx::Bytes bytesOf(const std::string& bytes) { return {bytes.data(), bytes.size(), "a cubin"}; }
-
-bool isPtx(const LinkInput& input) {
-  return input.type == ptxInput || (input.type == anyInput && input.bytes.starts_with("//"));
-}
-
-bool isLtoIr(const LinkInput& input) {
-  return input.bytes.starts_with("\xED\x43\x4E\x7F") || input.bytes.starts_with("BC\xC0\xDE");
-}
-
 /// nvJitLink gives either a cubin or PTX, and PTX only if all its inputs are LTO IR.
 std::string linkAgainForPtx(const Library& library, const Job& job) {
+  if (std::ranges::count(job.options, "-lto") == 0 || std::ranges::none_of(job.inputs, holdsLtoIr))
+    return "";
   std::vector<const char*> options = {"-ptx"};
   for (const std::string& option : job.options) options.push_back(option.c_str());
   if (std::ranges::none_of(job.options, asksForLines)) options.push_back("-lineinfo");
@@ -82,33 +65,13 @@ std::string linkAgainForPtx(const Library& library, const Job& job) {
   bool works =
       library.call("nvJitLinkCreate", &link, static_cast<uint32_t>(options.size()), options.data());
   for (const LinkInput& input : job.inputs)
-    if (works && isLtoIr(input))
+    if (works && holdsLtoIr(input))
       works = library.call("nvJitLinkAddData", link, input.type, input.bytes.data(),
                            input.bytes.size(), "input");
   works = works && library.call("nvJitLinkComplete", link);
   std::string text = works ? library.text("nvJitLinkGetLinkedPtx", link) : "";
   if (link) library.call("nvJitLinkDestroy", &link);
   return text;
-}
-
-/// The cubin's own texts say what went into it. Each is replaced by the whole one, if that is here.
-std::vector<std::string> linkedTexts(const Library& library, const Job& job,
-                                     const ptx::Bytes& cubin) {
-  std::vector<std::string> whole;
-  for (const LinkInput& input : job.inputs) {
-    if (isPtx(input)) whole.emplace_back(bytesOf(input.bytes).string());
-    if (input.type == cubinInput)
-      std::ranges::move(ptxOfCubin(bytesOf(input.bytes)), std::back_inserter(whole));
-  }
-  if (std::ranges::any_of(job.inputs, isLtoIr)) whole.push_back(linkAgainForPtx(library, job));
-
-  std::vector<std::string> texts = ptx::readCubin(cubin).texts;
-  for (std::string& text : texts) {
-    const auto match =
-        std::ranges::find_if(whole, [&](const auto& each) { return isStrippedFrom(text, each); });
-    if (match != whole.end()) text = *match;
-  }
-  return texts;
 }
 
 class Watcher {
@@ -127,10 +90,10 @@ public:
       break;
     }
     case Function::AddData:
-      jobOf(handle).inputs.push_back({type, {text(2), call.arguments[3]}});
+      jobOf(handle).inputs.push_back({type, text(4) ? text(4) : "an input of nvJitLink", {text(2), call.arguments[3]}});
       break;
     case Function::AddFile:
-      jobOf(handle).inputs.push_back({type, readFile(text(2)).value_or("")});
+      jobOf(handle).inputs.push_back({type, text(2), readFile(text(2)).value_or("")});
       break;
     case Function::GetCubin:
     case Function::GetLinkedCubin: keep(call, handle); break;
@@ -160,7 +123,7 @@ private:
     const ptx::Bytes cubin(call.pointer<const void>(1), std::nullopt, "a cubin");
     Compiled compiled{job.name, job.source, {}};
     if (isLink) {
-      compiled.texts = linkedTexts(library, job, cubin);
+      compiled.texts = linkedPtx(cubin, job.inputs, linkAgainForPtx(library, job));
     } else if (std::string text = library.text("nvrtcGetPTX", handle); !text.empty()) {
       compiled.texts = {std::move(text)};
     }

@@ -3,51 +3,14 @@
 #include "base/bits.h"
 #include "clients/kept_ptx.h"
 #include "ptx/bytes.h"
+#include "ptx/host_objects.h"
 #include "ptx/image.h"
 
-#include <ar.h>
-#include <charconv>
 #include <elf.h>
 #include <utility>
 
 namespace heddle::driver {
 namespace {
-
-/// The device code in an object file of the host's; empty if it has none.
-std::string_view fatbinOf(const ptx::Bytes& object) {
-  if (!object.startsWith(ELFMAG)) object.failDamaged("it is not an object file");
-  const auto header = object.read<Elf64_Ehdr>(0, "the ELF header");
-  const ptx::Bytes table =
-      object.slice(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the table of sections");
-  const auto contents = [&](const Elf64_Shdr& section) {
-    return object.slice(section.sh_offset, section.sh_size, "a section");
-  };
-  const auto at = [&](size_t index) {
-    return table.read<Elf64_Shdr>(index * sizeof(Elf64_Shdr), "a section's header");
-  };
-  for (size_t index = 0; index < header.e_shnum; ++index) {
-    const ptx::Bytes names = contents(at(header.e_shstrndx));
-    const uint32_t offset = at(index).sh_name;
-    const std::string_view name =
-        names.slice(offset, names.size() - offset, "a section's name").string();
-    if (name == "__nv_relfatbin" || name == ".nv_fatbin") return contents(at(index)).view();
-  }
-  return {};
-}
-
-std::vector<ptx::Bytes> objectsIn(const ptx::Bytes& archive) {
-  if (!archive.startsWith(ARMAG)) archive.failDamaged("it is not an archive");
-  std::vector<ptx::Bytes> objects;
-  for (uint64_t offset = SARMAG; offset < archive.size();) {
-    const auto header = archive.read<ar_hdr>(offset, "a member's header");
-    uint64_t bytes = 0;
-    std::from_chars(std::begin(header.ar_size), std::end(header.ar_size), bytes);
-    const ptx::Bytes member = archive.slice(offset + sizeof header, bytes, "a member");
-    if (member.startsWith(ELFMAG)) objects.push_back(member);
-    offset = alignUp(offset + sizeof header + bytes, 2);
-  }
-  return objects;
-}
 
 template <class Record> void append(std::string& image, const Record& record) {
   image.append(reinterpret_cast<const char*>(&record), sizeof record);
@@ -110,9 +73,9 @@ void Link::add(CUjitInputType type, std::string_view bytes, const std::string& n
       return;
     }
     const ptx::Bytes input(bytes.data(), bytes.size(), name);
-    for (const ptx::Bytes& object :
-         type == CU_JIT_INPUT_LIBRARY ? objectsIn(input) : std::vector{input})
-      if (const std::string_view fatbin = fatbinOf(object); !fatbin.empty()) addImage(fatbin, name);
+    for (const ptx::Bytes& fatbin :
+         type == CU_JIT_INPUT_LIBRARY ? fatbinsOfArchive(input) : fatbinsOfObject(input))
+      addImage(fatbin.view(), name);
   });
 }
 

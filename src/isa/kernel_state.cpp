@@ -4,6 +4,7 @@
 #include "base/demangle.h"
 #include "isa/errors.h"
 #include "isa/function_pointers.h"
+#include "isa/grid_group.h"
 #include "isa/ordering.h"
 #include "isa/origin.h"
 
@@ -23,12 +24,17 @@ KernelState::KernelState(const ptx::Program& linked, bool forTool)
 void KernelState::beginInstruction(const ptx::Module& module, const ptx::Instruction& instruction,
                                    uint32_t call) {
   ir::Origin origin = originOf(module, instruction, annotates);
-  if (annotates) {
-    const ir::Origin& outer = function.origins[call];
+  const ir::Origin& outer = function.origins[call];
+  if (call != 0 && &module == &gridGroupModule()) {
+    // The user knows nothing of that text, only of the call.
+    const std::string_view text = origin.text;
+    origin = outer;
+    origin.text = text;
+  } else if (annotates) {
     if (outer.source.number != 0) origin.callers.push_back(outer.source);
     origin.callers.insert(origin.callers.end(), outer.callers.begin(), outer.callers.end());
-    origin.ordering = orderingOf(instruction);
   }
+  if (annotates) origin.ordering = orderingOf(instruction);
   function.origins.push_back(std::move(origin));
   setOrigin(static_cast<uint32_t>(function.origins.size() - 1));
 }

@@ -24,10 +24,6 @@ struct Wrapper {
 
 bool isWrapper(const Bytes& image) { return image.startsWith("\xB1\x43\x62\x46"); }
 
-bool isLtoIr(const Bytes& image) {
-  return image.startsWith("\xED\x43\x4E\x7F") || image.startsWith("BC\xC0\xDE");
-}
-
 bool looksLikeText(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ||
          (!text.empty() && (isBlank(text[0]) || (text[0] >= ' ' && text[0] <= '~')));
@@ -193,6 +189,10 @@ Unwrapped unwrap(const void* image) {
     for (const void* const* each = wrapper.unlinked; *each != nullptr; ++each)
       parts.unlinked.push_back(*each);
   return parts;
+}
+
+bool isLtoIr(const Bytes& image) {
+  return image.startsWith("\xED\x43\x4E\x7F") || image.startsWith("BC\xC0\xDE");
 }
 
 bool isDeviceRuntime(const Module& module) {

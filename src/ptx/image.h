@@ -42,6 +42,8 @@ struct Unwrapped {
 /// What a wrapper points at. Any other image stands for itself.
 Unwrapped unwrap(const void* image);
 
+bool isLtoIr(const Bytes& image);
+
 /// libcudadevrt talks to NVIDIA's driver through private calls, so its PTX is of no use: the
 /// functions that it defines are Heddle's to supply.
 bool isDeviceRuntime(const Module& module);

@@ -2,6 +2,7 @@
 #include "base/demangle.h"
 #include "isa/families/packed.h"
 #include "isa/function_pointers.h"
+#include "isa/grid_group.h"
 #include "isa/opcodes.h"
 #include "isa/supplied_functions.h"
 
@@ -65,6 +66,9 @@ public:
       : in_(in), results_(results), arguments_(arguments) {}
 
   void to(ptx::FunctionSymbol callee) {
+    if (!callee->isDefined())
+      if (const ptx::Function* own = gridGroupModule().function(callee->name))
+        callee = {&gridGroupModule(), own};
     const std::vector<ptx::Variable>& formals = callee->parameters;
     const bool isOpen = !formals.empty() && isVariadic(formals.back());
     if (arguments_.size() > formals.size() || arguments_.size() + isOpen < formals.size() ||
