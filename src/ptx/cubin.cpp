@@ -118,6 +118,17 @@ uint32_t countSpills(const Bytes& list) {
   return count;
 }
 
+/// The linker names a module's section after its text, so it joins those of equal modules.
+size_t copiesIn(std::string_view text) {
+  constexpr std::string_view version = "\n.version";
+  const size_t first = text.find(version);
+  const size_t second = first == std::string_view::npos ? first : text.find(version, first + 1);
+  if (second == std::string_view::npos) return 1;
+  const size_t period = second - first;
+  const bool repeats = text.size() % period == 0 && text.starts_with(text.substr(period));
+  return repeats ? text.size() / period : 1;
+}
+
 } // namespace
 
 bool isElf(const Bytes& image) { return image.startsWith(ELFMAG); }
@@ -138,8 +149,11 @@ Cubin readCubin(const Bytes& image) {
     const Bytes contents = sections.contents(section);
     total += contents.size();
     if (total > image.size()) image.failDamaged("its sections overlap");
-    std::string& text = cubin.texts.emplace_back(contents.view());
+    std::string text(contents.view());
     std::ranges::replace(text, '\0', '\n');
+    const size_t copies = copiesIn(text);
+    text.resize(text.size() / copies);
+    cubin.texts.insert(cubin.texts.end(), copies, text);
   }
   return cubin;
 }
