@@ -90,7 +90,8 @@ public:
       break;
     }
     case Function::AddData:
-      jobOf(handle).inputs.push_back({type, text(4) ? text(4) : "an input of nvJitLink", {text(2), call.arguments[3]}});
+      jobOf(handle).inputs.push_back(
+          {type, text(4) ? text(4) : "an input of nvJitLink", {text(2), call.arguments[3]}});
       break;
     case Function::AddFile:
       jobOf(handle).inputs.push_back({type, text(2), readFile(text(2)).value_or("")});

@@ -9,7 +9,8 @@ namespace {
 // Each block takes a ticket, and waits until all the tickets of that round are taken. The count
 // lies clear of the words that the barrier of CUDA C++ uses, so a kernel may have both.
 std::string synchronise(std::string_view name) {
-  return ".func (.param .b32 status) " + std::string(name) + R"((.param .b64 group, .param .b32 flags) {
+  return ".func (.param .b32 status) " + std::string(name) +
+         R"((.param .b64 group, .param .b32 flags) {
   .reg .pred p;
   .reg .b32 thread, x, y, z;
   .reg .b64 handle, blocks, depth, ticket, round, end, taken;
@@ -67,9 +68,9 @@ constexpr const char* start = R"(.version 7.0
 
 const ptx::Module& gridGroupModule() {
   // Kernels are launched while the process exits.
-  static const auto& module = *new ptx::Module(
-      start + synchronise("cudaCGSynchronize") + synchronise("cudaCGSynchronizeGrid"),
-      "the grid's barrier");
+  static const auto& module = *new ptx::Module(start + synchronise("cudaCGSynchronize") +
+                                                   synchronise("cudaCGSynchronizeGrid"),
+                                               "the grid's barrier");
   return module;
 }
 

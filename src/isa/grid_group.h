@@ -1,5 +1,5 @@
-// The device runtime's functions for a grid's barrier. CUDA C++ has that barrier in its headers, but
-// Numba calls these.
+// The device runtime's functions for a grid's barrier. CUDA C++ has that barrier in its headers,
+// but Numba calls these.
 #pragma once
 
 #include "ptx/module.h"

@@ -104,10 +104,11 @@ bool refuseRuntime(const link_map& object, bool fatal) {
            {process.nameOf(object), " holds the runtime of CUDA 11 or older, which Heddle "
                                     "does not support; build the program with CUDA 12 or 13"});
   } else if (std::string_view(object.l_name).find("/cuda/bindings/") != std::string_view::npos) {
-    refuse(fatal, {"this call of cuda.bindings.runtime goes to a stripped copy of NVIDIA's runtime, "
-                   "which cannot run on Heddle. Heddle redirects the calls of CUDA 13.0 if "
-                   "cuda-bindings is version 13 and Python gets Heddle's PYTHONPATH (so no -I or "
-                   "-E); otherwise use cuda.bindings.driver or cuda.core"});
+    refuse(fatal,
+           {"this call of cuda.bindings.runtime goes to a stripped copy of NVIDIA's runtime, "
+            "which cannot run on Heddle. Heddle redirects the calls of CUDA 13.0 if "
+            "cuda-bindings is version 13 and Python gets Heddle's PYTHONPATH (so no -I or "
+            "-E); otherwise use cuda.bindings.driver or cuda.core"});
   } else {
     refuse(fatal, {process.nameOf(object),
                    " has the CUDA runtime linked in and its symbols stripped, so Heddle cannot "

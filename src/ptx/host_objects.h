@@ -1,4 +1,5 @@
-// Finds the device code in the host's object files and archives, which a program may link as it runs.
+// Finds the device code in the host's object files and archives, which a program may link as it
+// runs.
 #pragma once
 
 #include "ptx/bytes.h"
