@@ -17,7 +17,7 @@ struct LibraryName {
   }
 };
 
-inline constexpr std::array<LibraryName, 7> replacedLibraries = {{
+inline constexpr std::array<LibraryName, 11> replacedLibraries = {{
     {"libcublas.so.13"},
     {"libcublasLt.so.13"},
     {"libnvblas.so.13"},
@@ -25,6 +25,11 @@ inline constexpr std::array<LibraryName, 7> replacedLibraries = {{
     {"libcurand.so.10"},
     {"libcusparse.so.12"},
     {"libcusolver.so.12"},
+    // CUDA 12's come last, so that a name with no version means CUDA 13's.
+    {"libcublas.so.12"},
+    {"libcublasLt.so.12"},
+    {"libcufft.so.11"},
+    {"libcusolver.so.11"},
 }};
 
 /// Null if `file`, a name without a folder, is none of them.

@@ -5,8 +5,9 @@ add_compile_options(-fcx-fortran-rules)
 
 # heddle_library(NAME OUTPUT cublas SOVERSION 13 NOT_SUPPORTED 15 DEPENDS ...) makes the target
 # heddle_NAME of the current folder. A symbol that it does not define gives the status NOT_SUPPORTED.
+# `OLDER 12` also makes the library that CUDA 12 has under that number, with the calls in REMOVED.
 function(heddle_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;SOVERSION;NOT_SUPPORTED" DEPENDS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;SOVERSION;NOT_SUPPORTED;OLDER" "DEPENDS;REMOVED")
   heddle_api_library(${name} OUTPUT ${arg_OUTPUT} SOVERSION ${arg_SOVERSION} VERSIONED
     DEPENDS heddle_library_common ${arg_DEPENDS})
   set(exports ${PROJECT_SOURCE_DIR}/src/libraries/exports.cpp)
@@ -14,6 +15,27 @@ function(heddle_library name)
   set_source_files_properties(${exports} PROPERTIES COMPILE_DEFINITIONS
     "HEDDLE_SYMBOLS=\"${name}/symbols.inc\";HEDDLE_NOT_SUPPORTED=${arg_NOT_SUPPORTED}")
   set_target_properties(heddle_${name} PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+  if(NOT arg_OLDER)
+    return()
+  endif()
+
+  set(older lib${arg_OUTPUT}.so.${arg_OLDER})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/older.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "@older@ { global: [a-z]*; local: *; };\n" @ONLY)
+  list(TRANSFORM arg_REMOVED REPLACE ".+" "REMOVED(\\0)")
+  list(JOIN arg_REMOVED "\n" rows)
+  file(CONFIGURE OUTPUT include/${name}/removed.inc CONTENT "@rows@\n" @ONLY)
+  set(target heddle_${name}_older)
+  add_library(${target} MODULE ${PROJECT_SOURCE_DIR}/src/libraries/older.cpp)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${older} PREFIX "" SUFFIX ""
+    LINK_DEPENDS ${script} INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+  target_compile_definitions(${target} PRIVATE HEDDLE_NOT_SUPPORTED=${arg_NOT_SUPPORTED}
+    HEDDLE_SYMBOLS="${name}/symbols.inc" HEDDLE_REMOVED="${name}/removed.inc"
+    HEDDLE_NEWER="lib${arg_OUTPUT}.so.${arg_SOVERSION}")
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+  target_link_libraries(${target} PRIVATE heddle_base ${CMAKE_DL_LIBS}
+    -Wl,--push-state,--no-as-needed heddle_${name} -Wl,--pop-state)
+  target_link_options(${target} PRIVATE LINKER:-soname,${older},--version-script=${script},-z,defs)
 endfunction()
 
 # The toolkit's headers declare these libraries, and its compiler may come without them.

@@ -195,3 +195,16 @@ def test_the_table_of_calls_is_current(heddle_path):
     table = subprocess.check_output(command, text=True)
     remedy = "run `scripts/library_table.py > docs/library-calls.md`"
     assert table == (ROOT / "docs/library-calls.md").read_text(), remedy
+
+
+def test_cuda_12s_libraries_pass_their_calls_on(heddle):
+    script = """if True:
+        from ctypes import *
+        for name in "cublas.so.12", "cublasLt.so.12", "cufft.so.11", "cusolver.so.11":
+            library, major = CDLL(f"/nowhere/lib{name}"), c_int()
+            print(library[name.split(".")[0] + "GetProperty"](0, byref(major)), major.value)
+        print(library.cusolverDnGetrf())
+    """
+    result = heddle("run", sys.executable, "-c", script)
+    assert result.stdout == "0 13\n0 13\n0 12\n0 12\n9\n"
+    assert "cusolverDnGetrf is not implemented" in result.stderr

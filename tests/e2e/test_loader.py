@@ -185,7 +185,7 @@ def test_cuda_12(heddle, tmp_path, linking):
 
 def test_nvidias_libraries_get_one_message_and_only_when_used(heddle, tmp_path):
     files = [
-        library(tmp_path / name, MOCK_RUNTIME) for name in ("libcudnn.so.9", "libcublas.so.12")
+        library(tmp_path / name, MOCK_RUNTIME) for name in ("libcudnn.so.9", "libcublas.so.11")
     ]
     assert python(heddle, "[*map(ctypes.CDLL, sys.argv[1:])]", *files).stderr == ""
     result = python(heddle, "for f in sys.argv[1:]: print(ctypes.CDLL(f).cudaFree(None))", *files)
