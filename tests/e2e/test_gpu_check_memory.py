@@ -58,8 +58,14 @@ def test_memory_that_is_still_pointed_to_is_a_warning(check, case):
 
 
 @pytest.mark.parametrize("case", ["freedByDestructor", "keptForReset"])
-def test_a_global_destructor_or_a_reset_may_free(check, case):
-    assert_silent(check(case))
+def test_a_global_destructor_or_a_reset_may_free(gpu, check, case):
+    checked = check(case)
+    if gpu.real and case == "freedByDestructor":
+        # NVIDIA's runtime has shut down by then, and frees nothing.
+        checked.assert_clean()
+        assert checked.only("leak")["rule"] == "still-reachable"
+    else:
+        assert_silent(checked)
 
 
 def test_without_room_for_shadows_it_says_so_and_checks_bounds(check):

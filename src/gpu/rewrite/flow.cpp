@@ -48,11 +48,6 @@ private:
   std::vector<std::string_view> inTables_;
 };
 
-bool endsBlock(const ptx::Instruction& instruction) {
-  return std::ranges::count(std::array{"bra", "brx", "ret", "exit", "trap"}, instruction.opcode) !=
-         0;
-}
-
 Edges reversed(const Edges& edges) {
   Edges back(edges.size());
   for (BlockId id = 0; id < edges.size(); ++id)
@@ -101,6 +96,11 @@ std::vector<BlockId> dominatorsOf(const Edges& edges, BlockId root) {
 
 } // namespace
 
+bool endsBlock(const ptx::Instruction& instruction) {
+  return std::ranges::count(std::array{"bra", "brx", "ret", "exit", "trap"}, instruction.opcode) !=
+         0;
+}
+
 Flow::Flow(ptx::FunctionSymbol routine) {
   const ptx::Body& body = routine.module->body(*routine.entity);
   bool isOpen = false;
@@ -142,6 +142,11 @@ void Flow::findDominators(const std::vector<BlockId>& returning) {
     blocks_[id].dominator = id == 0 ? none : above[id];
     blocks_[id].postDominator = below[id] == end ? none : below[id];
   }
+}
+
+bool Flow::dominates(BlockId above, BlockId id) const {
+  while (id != none && id != above) id = blocks_[id].dominator;
+  return id != none;
 }
 
 bool Flow::postDominates(BlockId below, BlockId id) const {

@@ -5,6 +5,8 @@
 
 namespace heddle::gpu {
 
+bool endsBlock(const ptx::Instruction& instruction);
+
 class Flow {
 public:
   using BlockId = uint32_t;
@@ -22,6 +24,7 @@ public:
 
   /// The first is the entry.
   const std::vector<Block>& blocks() const { return blocks_; }
+  bool dominates(BlockId above, BlockId id) const;
   bool postDominates(BlockId below, BlockId id) const;
   /// What can follow `from` before `stop` is reached. It has `from` only if that is in a loop.
   std::vector<BlockId> between(BlockId from, BlockId stop) const;

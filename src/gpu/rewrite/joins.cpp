@@ -1,10 +1,9 @@
 #include "gpu/rewrite/joins.h"
 
 #include "gpu/rewrite/excerpt.h"
-#include "gpu/rewrite/flow.h"
 
 #include <algorithm>
-#include <fmt/format.h>
+#include <array>
 
 namespace heddle::gpu {
 namespace {
@@ -26,8 +25,8 @@ struct Waits {
 
 class Joiner {
 public:
-  Joiner(const ptx::Program& program, Routine& routine)
-      : routine_(routine), registers_(program, routine.symbol), flow_(routine.symbol) {
+  Joiner(const ptx::Program& program, ptx::FunctionSymbol routine)
+      : registers_(program, routine), flow_(routine) {
     for (const Flow::Block& block : flow_.blocks()) {
       Waits& waits = waits_.emplace_back();
       for (size_t statement = block.first; statement <= block.last; ++statement)
@@ -46,7 +45,7 @@ public:
   }
 
   /// `callees` is for all that any call may do.
-  void run(const Waits& callees) {
+  Joins run(const Waits& callees) {
     for (const BlockId id : calling_) waits_[id].add(callees);
     std::map<BlockId, BlockId> starts;
     for (const Flow::Block& block : flow_.blocks()) {
@@ -56,13 +55,7 @@ public:
       starts[block.postDominator] = startFor(block.postDominator);
     }
     std::erase_if(starts, [](const auto& each) { return each.second == Flow::none; });
-    for (const auto& [join, start] : starts) {
-      routine_.prologue(fmt::format(".reg .b32 %hd_parted{};", join));
-      routine_.before(flow_.blocks()[join].first, fmt::format("bar.warp.sync %hd_parted{};", join));
-    }
-    for (const auto& [join, start] : starts)
-      routine_.before(flow_.blocks()[start].first,
-                      fmt::format("activemask.b32 %hd_parted{};", join));
+    return {flow_, starts, !callees.mayWait()};
   }
 
 private:
@@ -80,7 +73,7 @@ private:
     };
     const auto isRead = [&](RegisterId id) { return !registers_[id].readers.empty(); };
     if (is({"call"})) calling_.push_back(waits_.size() - 1);
-    return {.meets = is({"bar", "barrier", "mbarrier"}) || has({"sync", "aligned"}),
+    return {.meets = meetsOthers(instruction),
             .polls = is({"membar", "fence", "nanosleep"}) ||
                      (is({"ld"}) && has({"volatile", "relaxed", "acquire", "cv", "cg"})) ||
                      (is({"atom"}) &&
@@ -104,7 +97,6 @@ private:
     return Flow::none;
   }
 
-  Routine& routine_;
   const Registers registers_;
   const Flow flow_;
   std::vector<Waits> waits_; ///< Of each block.
@@ -113,17 +105,29 @@ private:
 
 } // namespace
 
-void addJoins(Draft& draft, const ptx::Program& program) {
+bool meetsOthers(const ptx::Instruction& instruction) {
+  return std::ranges::count(std::array{"bar", "barrier", "mbarrier"}, instruction.opcode) != 0 ||
+         hasModifier(instruction, "sync") || hasModifier(instruction, "aligned");
+}
+
+std::vector<Joins> findJoins(Draft& draft, const ptx::Program& program) {
   std::vector<Joiner> joiners;
   joiners.reserve(draft.routines().size());
   Waits callees;
-  for (Routine& routine : draft.routines()) {
-    const Joiner& joiner = joiners.emplace_back(program, routine);
+  for (const Routine& routine : draft.routines()) {
+    const Joiner& joiner = joiners.emplace_back(program, routine.symbol);
     if (!routine.symbol->isKernel) callees.add(joiner.whole());
   }
+  std::vector<Joins> joins;
+  joins.reserve(joiners.size());
+  for (Joiner& joiner : joiners) joins.push_back(joiner.run(callees));
   // Lanes at different depths of a recursion could be taken for one group.
-  const size_t joined = draft.excerpt().hasOpenStack() ? 1 : joiners.size();
-  for (Joiner& joiner : std::span(joiners).first(joined)) joiner.run(callees);
+  if (draft.excerpt().hasOpenStack())
+    for (Joins& each : std::span(joins).subspan(1)) {
+      each.starts.clear();
+      each.followCalls = false;
+    }
+  return joins;
 }
 
 } // namespace heddle::gpu

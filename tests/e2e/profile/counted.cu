@@ -57,6 +57,27 @@ __global__ void unevenLoops(float* values, int count) {
   values[threadNumber()] = x;
 }
 
+__device__ __noinline__ void halve(float* value, unsigned times) {
+  for (unsigned i = 0; i < times; ++i) *value /= 2 + i;
+  value[threads] = 1;
+}
+
+/// Lanes part in each way that they can, and are together again for the next line.
+__global__ void partings(float* values) {
+  float* own = values + threadNumber();
+  const unsigned choice = scramble(threadNumber());
+  for (unsigned i = 0; i < choice % 5; ++i) halve(own, choice % 3 + i);
+  halve(own, choice % 4);
+  own[2 * threads] = __shfl_xor_sync(~0U, *own, 1);
+  if (choice % 2 != 0) {
+    for (unsigned i = 0; i < choice % 7; ++i) *own = 3 / *own;
+    own[3 * threads] = 1;
+  }
+  __syncthreads();
+  if (choice % 3 == 0) return;
+  own[4 * threads] = 1;
+}
+
 /// Far more patterns than a probe can remember, so that warps meter most passes themselves.
 template <class T> __global__ void scatter(const unsigned* places, T* global, unsigned* bins) {
   __shared__ T shared[512];
@@ -136,6 +157,7 @@ void run() {
   float *values = zeros<float>(side * side), *others = zeros<float>(side * side);
   transpose<<<dim3(8, 8), dim3(16, 16)>>>(values, others, side);
   unevenLoops<<<blocks, 77>>>(values, blocks * 77 - 40);
+  partings<<<blocks, blockSize>>>(values);
   const unsigned* places = filled<unsigned>(24 * threads, scramble);
   scatter<<<blocks, blockSize>>>(places, zeros<char>(1024), zeros<unsigned>(512));
   scatter<<<blocks, blockSize>>>(places, zeros<float4>(1024), zeros<unsigned>(512));

@@ -1,6 +1,7 @@
 #include "gpu/rewrite/joins.h"
 #include "ptx/support.h"
 
+#include <algorithm>
 #include <regex>
 
 namespace heddle::gpu {
@@ -10,8 +11,8 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using Join = std::pair<int, int>;
 
-/// Each `@N` in the body becomes a statement that can be found again. Gives the marks before which
-/// each join's lanes are noted, and before which they wait.
+/// Each `@N` in the body becomes a statement that can be found again. Gives the marks that open
+/// each join's start, and the join itself.
 std::vector<Join> joinsIn(const std::string& body, const std::string& functions = "") {
   std::vector<std::unique_ptr<ptx::Module>> modules;
   modules.push_back(ptx::moduleOf(
@@ -19,15 +20,15 @@ std::vector<Join> joinsIn(const std::string& body, const std::string& functions 
       std::regex_replace(body, std::regex(R"(@(\d))"), "mov.b32 %mark, $1;") + "\nret; }"));
   const ptx::Program program(std::move(modules));
   Draft draft(program, program.function("k"));
-  addJoins(draft, program);
-
-  const std::string text = draft.text();
-  const auto markAfter = [&](size_t at) { return text.at(text.find("%mark, ", at) + 7) - '0'; };
-  const std::regex noting(R"(activemask.b32 (%hd_parted\d+;))");
+  const Joins found = findJoins(draft, program).at(0);
+  const auto markOf = [&](Flow::BlockId id) {
+    const ptx::Statement& first = draft.routines()[0].body->at(found.flow.blocks()[id].first);
+    return static_cast<int>(std::get<ptx::Instruction>(first).operands.at(1).bits);
+  };
   std::vector<Join> joins;
-  for (std::sregex_iterator each(text.begin(), text.end(), noting), end; each != end; ++each)
-    joins.emplace_back(markAfter(each->position()),
-                       markAfter(text.find("bar.warp.sync " + each->str(1))));
+  joins.reserve(found.starts.size());
+  for (const auto& [join, start] : found.starts) joins.emplace_back(markOf(start), markOf(join));
+  std::ranges::sort(joins);
   return joins;
 }
 
@@ -42,7 +43,7 @@ TEST(Joins, WaitAfterALoopForAllThatEnteredIt) {
 }
 
 TEST(Joins, IgnoreThreadsThatExit) {
-  EXPECT_THAT(joinsIn("@0 again: @1 @p bra fine; trap; fine: @p exit; @q bra again; @2"),
+  EXPECT_THAT(joinsIn("@0 again: @1 @p bra fine; trap; fine: @8 @p exit; @q bra again; @2"),
               testing::Contains(Join(0, 2)));
 }
 

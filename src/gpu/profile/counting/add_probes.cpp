@@ -3,6 +3,7 @@
 #include "gpu/profile/counting/device/abi.h"
 #include "gpu/profile/counting/instructions.h"
 #include "gpu/rewrite/device_code.h"
+#include "gpu/rewrite/excerpt.h"
 #include "ir/matrix.h"
 
 #include <fmt/ranges.h>
@@ -60,18 +61,16 @@ public:
       const Anchor anchor = plan.counters[counter];
       Snippet snippet = open(anchor);
       if (held_.contains(counter)) {
-        call(snippet, heldName(counter), "hd_hold", heldName(counter), counter);
+        call(snippet, heldName(counter), "hd_hold", "%hd_in", heldName(counter), counter);
       } else {
-        gather(snippet);
-        call(snippet, "", "hd_pass", "%hd_n", counter, int{counter < plan.repeatingCounters});
-        if (!pastes_) snippet.add("bar.warp.sync %hd_n");
+        call(snippet, "", "hd_pass", "%hd_in", counter, int{counter < plan.repeatingCounters});
       }
-      close(anchor, snippet, !held_.contains(counter));
+      close(anchor, snippet);
     }
     for (uint32_t gauge = 0; gauge < plan.gauges.size(); ++gauge)
       addGauge(plan.gauges[gauge], gauge);
     for (Routine& routine : routines_) addEnds(routine);
-    passContexts();
+    passToCallees();
 
     std::vector<Loop> loops;
     loops.reserve(plan.loops.size());
@@ -83,10 +82,6 @@ public:
   }
 
 private:
-  /// Puts the lanes that are here in %hd_n. Within a function, they might have been joined by those
-  /// of another probe.
-  static void gather(Snippet& snippet) { snippet.add("activemask.b32 %hd_n"); }
-
   /// Of a function whose first parameters make a Frame.
   template <class... Args>
   void call(Snippet& snippet, std::string_view result, std::string_view name, const Args&... args) {
@@ -121,22 +116,22 @@ private:
     Snippet snippet(routineOf(anchor), snippets_++);
     if (origins_.contexts[position.routine] > 1) {
       snippet.add("setp.eq.u32 %hd_p, %hd_context, {}", position.context);
-      snippet.onlyIf("%hd_p");
+      snippet.narrow("%hd_p");
     }
     if (anchor.when != When::Always && instruction.guard)
-      snippet.onlyIf(*instruction.guard, anchor.when != When::GuardFails);
+      snippet.narrow(*instruction.guard, anchor.when != When::GuardFails);
     if (anchor.when >= When::CopyIsWhole) {
       takeCopySize(snippet, routineOf(anchor), instruction);
       snippet.add("setp.eq.u32 %hd_p, %hd_n, {}", instruction.operands[2].bits);
-      snippet.onlyIf("%hd_p", anchor.when == When::CopyIsWhole);
+      snippet.narrow("%hd_p", anchor.when == When::CopyIsWhole);
     }
     return snippet;
   }
 
-  void close(Anchor anchor, const Snippet& snippet, bool mayCall = true) {
+  void close(Anchor anchor, const Snippet& snippet) {
     Routine& routine = routineOf(anchor);
     routine.before(openingOf(routine, origins_.positions[anchor.origin].statement),
-                   snippet.finish(mayCall));
+                   snippet.finish());
   }
 
   void addGauge(const Gauge& gauge, uint32_t number) {
@@ -149,14 +144,13 @@ private:
     if (probe.kind == profile::Probe::Kind::BeforeBulkCopy) {
       const bool isKnown = address.space == ptx::Space::Global && !has(instruction, "tensor");
       if (isKnown) snippet.takeAddress(instruction, address);
-      gather(snippet);
-      call(snippet, "", "hd_bulk_slow", "%hd_n", isKnown ? "%hd_a" : "0",
+      call(snippet, "", "hd_bulk_slow", "%hd_in", isKnown ? "%hd_a" : "0",
            isKnown ? routine.print(instruction.operands[2]) : "0", number, gauge.sites[0]);
       return close(gauge.anchor, snippet);
     }
     if (probe.isMasked) {
       snippet.add("setp.ne.u32 %hd_p, %hd_n, 0");
-      snippet.onlyIf("%hd_p");
+      snippet.narrow("%hd_p");
     }
     snippet.takeAddress(instruction, address);
     if (!address.space) testMemory(snippet, routine, gauge.memory);
@@ -164,13 +158,12 @@ private:
 
     constexpr std::array names{"global", "shared", "local", "constant"};
     const std::string name = fmt::format("hd_{}", names.at(static_cast<size_t>(gauge.memory)));
-    gather(snippet);
-    call(snippet, "%hd_n", name, "%hd_n", "%hd_a", number, gauge.period, int{probe.inLoop});
+    call(snippet, "%hd_n", name, "%hd_in", "%hd_a", number, gauge.period, int{probe.inLoop});
     snippet.add("setp.ne.u32 %hd_p, %hd_n, 0");
-    snippet.onlyIfAll("%hd_p");
+    snippet.onlyIf("%hd_p");
     snippet.add("mov.u64 %hd_b, hd_sites");
     snippet.add("add.u64 %hd_b, %hd_b, {}", sites_.size() * sizeof(Site));
-    call(snippet, "", name + "_slow", "%hd_n", "%hd_a", number, gauge.period, "%hd_b",
+    call(snippet, "", name + "_slow", "%hd_in", "%hd_a", number, gauge.period, "%hd_b",
          gauge.sites.size());
     close(gauge.anchor, snippet);
     for (const uint32_t index : gauge.sites) {
@@ -186,7 +179,7 @@ private:
   static void testMemory(Snippet& snippet, const Routine& routine, Memory memory) {
     const auto test = [&](std::string_view space, bool wanted) {
       snippet.add("isspacep.{} %hd_p, %hd_a", space);
-      snippet.onlyIf("%hd_p", wanted);
+      snippet.narrow("%hd_p", wanted);
     };
     constexpr unsigned firstWithClusters = 90;
     if (memory != Memory::Local)
@@ -234,7 +227,7 @@ private:
       snippet.add("mov.u64 %hd_a, hd_loops");
       call(snippet, "", "hd_end", "%hd_a");
       snippet.add("exit");
-      return snippet.finish(false);
+      return snippet.finish();
     };
     forEachInstruction(routine, [&](uint32_t index, const ptx::Instruction& instruction) {
       if (instruction.opcode == "exit" || (isKernel && instruction.opcode == "ret"))
@@ -243,30 +236,41 @@ private:
     if (isKernel && !routine.body->empty()) routine.after(routine.body->size() - 1, ending({}));
   }
 
-  /// A function that the IR has several copies of is told which it stands for.
-  void passContexts() {
-    for (uint32_t routine = 0; routine < routines_.size(); ++routine)
-      if (origins_.contexts[routine] > 1) {
-        routines_[routine].addParameter(".reg .b32 %hd_context");
+  /// A function is told its callers' group, and which of the IR's copies of it it stands for.
+  void passToCallees() {
+    for (uint32_t number = 0; number < routines_.size(); ++number) {
+      Routine& routine = routines_[number];
+      if (!routine.symbol->isKernel) {
+        routine.addParameter(".reg .b32 %hd_callers");
+        routine.addParameter(".reg .b32 %hd_context");
       }
-    for (Routine& routine : routines_) routine.prologue("\t.reg .b32 %hd_callee;\n");
-    for (const auto& [where, call] : origins_.calls) {
-      if (origins_.contexts[call.callee] <= 1) continue;
-      Routine& routine = routines_[where.first];
-      Snippet snippet(routine, snippets_++);
-      snippet.add("mov.u32 %hd_callee, {}", call.contexts[0]);
-      for (size_t own = 1; own < call.contexts.size(); ++own) {
-        snippet.add("setp.eq.u32 %hd_p, %hd_context, {}", own);
-        snippet.add("selp.b32 %hd_callee, {}, %hd_callee, %hd_p", call.contexts[own]);
-      }
-      routine.before(openingOf(routine, where.second), snippet.finish());
-      auto instruction = std::get<ptx::Instruction>((*routine.body)[where.second]);
-      const bool hasResult = instruction.operands[0].kind == ptx::Operand::List;
-      instruction.operands.resize(hasResult ? 3 : 2, {.kind = ptx::Operand::List});
-      instruction.operands.back().elements.push_back(
-          {.kind = ptx::Operand::Name, .name = "%hd_callee"});
-      routine.replace(where.second, routine.print(instruction));
+      routine.prologue("\t.reg .b32 %hd_calling, %hd_callee;\n");
+      forEachInstruction(routine, [&](uint32_t index, const ptx::Instruction& instruction) {
+        if (instruction.opcode == "call" &&
+            draft_.excerpt().callee(calleeOf(instruction), *routine.symbol.module) != nullptr)
+          rewriteCall(number, index, instruction);
+      });
     }
+  }
+
+  void rewriteCall(uint32_t caller, uint32_t index, ptx::Instruction call) {
+    Routine& routine = routines_[caller];
+    Snippet snippet(routine, snippets_++);
+    if (call.guard) snippet.narrow(*call.guard);
+    snippet.add("mov.b32 %hd_calling, %hd_in");
+    if (const auto known = origins_.calls.find({caller, index}); known != origins_.calls.end()) {
+      const std::vector<uint32_t>& contexts = known->second.contexts;
+      snippet.add("mov.u32 %hd_callee, {}", contexts[0]);
+      for (size_t own = 1; own < contexts.size(); ++own) {
+        snippet.add("setp.eq.u32 %hd_p, %hd_context, {}", own);
+        snippet.add("selp.b32 %hd_callee, {}, %hd_callee, %hd_p", contexts[own]);
+      }
+    }
+    routine.before(openingOf(routine, index), snippet.finish());
+    call.operands.resize(targetOfCall(call) + 2, {.kind = ptx::Operand::List});
+    for (const char* name : {"%hd_calling", "%hd_callee"})
+      call.operands.back().elements.push_back({.kind = ptx::Operand::Name, .name = name});
+    routine.replace(index, routine.print(call));
   }
 
   Draft& draft_;

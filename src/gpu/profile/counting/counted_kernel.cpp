@@ -1,7 +1,6 @@
 #include "gpu/profile/counting/counted_kernel.h"
 
 #include "gpu/real_driver.h"
-#include "gpu/rewrite/joins.h"
 #include "machine/float_environment.h"
 #include "profile/kernel/grid_profile.h"
 #include "profile/registers.h"
@@ -39,7 +38,7 @@ Twin& CountedKernel::twin(Form form) {
   const std::lock_guard lock(mutex_);
   if (const auto found = twins_.find(form); found != twins_.end()) return found->second;
   Draft draft(*original->program, original->entry);
-  addJoins(draft, *original->program);
+  addGroups(draft, *original->program);
   const uint32_t snippets = addProbes(draft, listing, origins, plan);
   if (form != Form::Whole) makeRehearsal(draft, form, snippets);
   constexpr uint32_t forProbes = 24;

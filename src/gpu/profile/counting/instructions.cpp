@@ -98,21 +98,34 @@ uint32_t openingOf(const Routine& routine, uint32_t statement) {
   return opening;
 }
 
+uint32_t closingOf(const Routine& routine, uint32_t call) {
+  const ptx::Body& body = *routine.body;
+  for (; call + 1 < body.size(); ++call) {
+    const auto* next = std::get_if<ptx::Instruction>(&body[call + 1]);
+    if (next == nullptr || !movesParameter(*next, "ld")) break;
+  }
+  return call;
+}
+
+std::string regroup(std::string_view lanes) {
+  return fmt::format("vote.sync.ballot.b32 %hd_group, %hd_true, {};\n", lanes);
+}
+
 void Snippet::onlyIf(std::string_view predicate, bool value) {
   add("@{}{} bra $hd_skip{}", value ? "!" : "", predicate, number_);
-  parts_ = true;
-}
-
-void Snippet::onlyIfAll(std::string_view predicate) {
-  add("@!{} bra $hd_skip{}", predicate, number_);
-}
-
-void Snippet::onlyIf(const Operand& predicate, bool value) {
-  onlyIf(predicate.name, value != predicate.negated);
 }
 
 void Snippet::onlyIfGuardHolds(const ptx::Instruction& instruction) {
-  if (instruction.guard) onlyIf(*instruction.guard);
+  if (instruction.guard) onlyIf(instruction.guard->name, !instruction.guard->negated);
+}
+
+void Snippet::narrow(std::string_view predicate, bool value) {
+  add("vote.sync.ballot.b32 %hd_in, {}{}, %hd_in", value ? "" : "!", predicate);
+  onlyIf(predicate, value);
+}
+
+void Snippet::narrow(const Operand& predicate, bool value) {
+  narrow(predicate.name, value != predicate.negated);
 }
 
 void Snippet::takeAddress(const ptx::Instruction& instruction, Address address) {
@@ -130,13 +143,10 @@ void Snippet::takeAddress(const ptx::Instruction& instruction, Address address) 
   if (offset != 0) add("add.s64 %hd_a, %hd_a, {}", static_cast<int64_t>(offset));
 }
 
-std::string Snippet::finish(bool rejoins) const {
-  std::string text = fmt::format("{}$hd_skip{}:\n", text_, number_);
-  if (rejoins && parts_)
-    text = fmt::format(".reg .b32 %hd_all;\nactivemask.b32 %hd_all;\n{}bar.warp.sync %hd_all;\n",
-                       text);
-  return fmt::format(
-      "{{\n.reg .pred %hd_p, %hd_q;\n.reg .b32 %hd_n;\n.reg .b64 %hd_a, %hd_b;\n{}}}\n", text);
+std::string Snippet::finish() const {
+  return fmt::format("{{\n.reg .pred %hd_p, %hd_q;\n.reg .b32 %hd_n, %hd_in;\n"
+                     ".reg .b64 %hd_a, %hd_b;\nmov.b32 %hd_in, %hd_group;\n{}$hd_skip{}:\n}}\n",
+                     text_, number_);
 }
 
 } // namespace heddle::gpu::counting

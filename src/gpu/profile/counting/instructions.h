@@ -36,7 +36,14 @@ const ptx::Variable* variableNamed(const Routine& routine, std::string_view name
 /// the moves of its parameters.
 uint32_t openingOf(const Routine& routine, uint32_t statement);
 
-/// A scope of added code, with the registers %hd_p, %hd_q, %hd_n, %hd_a and %hd_b.
+/// The last statement of a call: the last move of its results, if it has any.
+uint32_t closingOf(const Routine& routine, uint32_t call);
+
+/// Waits for those of some lanes that have not exited, and makes them the group.
+std::string regroup(std::string_view lanes = "%hd_group");
+
+/// A scope of added code, with the registers %hd_p, %hd_q, %hd_n, %hd_a and %hd_b. %hd_in starts as
+/// the group.
 class Snippet {
 public:
   /// Each has a `number` of its own.
@@ -49,22 +56,20 @@ public:
 
   /// Other threads skip the rest.
   void onlyIf(std::string_view predicate, bool value = true);
-  void onlyIf(const ptx::Operand& predicate, bool value = true);
-  /// For a predicate that is the same in all that are here.
-  void onlyIfAll(std::string_view predicate);
   void onlyIfGuardHolds(const ptx::Instruction& instruction);
+  /// These also leave in %hd_in the lanes that go on.
+  void narrow(std::string_view predicate, bool value = true);
+  void narrow(const ptx::Operand& predicate, bool value = true);
   /// Puts it in %hd_a.
   void takeAddress(const ptx::Instruction& instruction, Address address);
 
   const Routine& routine() const { return routine_; }
-  /// If it `rejoins`, the threads that skip some of it wait for the others: see rewrite/joins.h.
-  std::string finish(bool rejoins = true) const;
+  std::string finish() const;
 
 private:
   const Routine& routine_;
   uint32_t number_;
   std::string text_;
-  bool parts_ = false;
 };
 
 } // namespace heddle::gpu::counting

@@ -50,7 +50,7 @@ public:
     if (callee == "__assertfail" || isOneOf(instruction, {"trap", "brkpt"})) {
       Snippet snippet = open(instruction);
       addStray(snippet);
-      return routine_.before(openingOf(routine_, index), snippet.finish());
+      return routine_.before(openingOf(routine_, index), snippet.finish() + regroup());
     }
     if (!writes(instruction) && (form_ != Form::Redirecting || !reads(instruction))) return;
     const Address address = addressOf(routine_, instruction, writes(instruction));
@@ -89,7 +89,7 @@ private:
     instruction.operands[address.operand] = {
         .kind = ptx::Operand::Address, .elements = {{.kind = ptx::Operand::Name, .name = "%hd_b"}}};
     snippet.addText(routine_.print(instruction));
-    return snippet.finish();
+    return snippet.finish() + (writes(instruction) ? regroup() : "");
   }
 
   Routine& routine_;

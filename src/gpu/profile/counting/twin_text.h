@@ -11,6 +11,8 @@ enum class Form : uint8_t {
   Whole,       ///< It runs instead of the original.
 };
 
+/// Comes first.
+void addGroups(Draft& draft, const ptx::Program& program);
 /// Gives how many snippets it has numbered.
 uint32_t addProbes(Draft& draft, const profile::Listing& listing, const Origins& origins,
                    const ProbePlan& plan);

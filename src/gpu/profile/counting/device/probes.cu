@@ -51,7 +51,6 @@ HEDDLE_INLINE bool countUsual(const Frame& frame, Warp warp, Address address, U3
     frame.addPattern(U32(held), repeats);
     if constexpr (memory == Memory::Global) frame.coverAlike(gauge, base + least, base + most);
   }
-  warp.rejoin();
   return true;
 }
 
@@ -73,7 +72,6 @@ HEDDLE_INLINE void countAny(const Frame& frame, Warp warp, Address address, U32 
     Meter<memory, Address> meter(warp, address);
     for (U32 i = 0; i < count; ++i) meter.count(frame, global<Site>(sites)[i]);
   }
-  warp.rejoin();
 }
 
 /// A whole warp has quicker collectives, as the assembler need not test their mask.
@@ -131,10 +129,11 @@ HEDDLE_PROBE void hd_pass(const Arguments& launch, U32 tally, U32 place, U32 lan
 }
 
 /// Counts a pass in a register, which has the thread's own above those in which it led its warp.
-HEDDLE_PROBE U64 hd_hold(const Arguments& launch, U32 tally, U32 place, U64 held, U32 counter) {
+HEDDLE_PROBE U64 hd_hold(const Arguments& launch, U32 tally, U32 place, U32 lanes, U64 held,
+                         U32 counter) {
   // The sum of a warp's must fit in a word.
   constexpr U32 mostHeld = 1 << 26;
-  const U32 own = U32(held >> 32) + 1, led = U32(held) + Warp::active().leads();
+  const U32 own = U32(held >> 32) + 1, led = U32(held) + Warp{lanes}.leads();
   if (own < mostHeld) [[likely]]
     return U64{own} << 32 | led;
   const Frame frame{launch, tally, place};
@@ -197,7 +196,6 @@ HEDDLE_PROBE void hd_bulk_slow(const Arguments& launch, U32 tally, U32 place, U3
     frame.add(cells + Lines, U32(last / lineBytes - address / lineBytes + 1));
   }
   frame.cover(warp, gauge, bytes != 0 ? address : ~U64{0}, bytes != 0 ? last : 0);
-  warp.rejoin();
 }
 
 /// Where a rehearsal finds what is at `address`: in a copy, or else there.

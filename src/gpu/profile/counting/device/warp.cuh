@@ -87,7 +87,6 @@ struct Warp {
   HEDDLE_INLINE U32 rank() const { return bitsIn(lanes & earlier()); }
   HEDDLE_INLINE bool leads() const { return (lanes & earlier()) == 0; }
 
-  /// After a probe's own branches, so that the program's lanes are together as they were.
   HEDDLE_INLINE void rejoin() const { __nvvm_bar_warp_sync(lanes); }
   HEDDLE_INLINE U32 ballot(bool vote) const { return __nvvm_vote_ballot_sync(lanes, vote); }
   HEDDLE_INLINE bool all(bool vote) const { return __nvvm_vote_all_sync(lanes, vote); }
