@@ -12,5 +12,7 @@ unsigned usableCores(const std::filesystem::path& root = "/");
 
 /// The bytes that can still be touched before the host, or a cgroup, runs out.
 uint64_t availableMemory(const std::filesystem::path& root = "/");
+/// What the virtual GPUs may take of that. The rest is for the program's own needs.
+inline uint64_t lendableMemory() { return availableMemory() / 16 * 15; }
 
 } // namespace heddle

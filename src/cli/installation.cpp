@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace heddle::cli {
@@ -14,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* auditVariable = "LD_AUDIT";
+constexpr std::string_view programFolder = "/lib/heddle/bin";
 constexpr size_t longestAuditPath = 254; // The dynamic linker skips a longer one without a word.
 
 fs::path ownProgram() { return fs::read_symlink("/proc/self/exe"); }
@@ -55,6 +57,14 @@ fs::path usableLoader(bool realGpu) {
 void installLoader(const fs::path& loader) {
   const std::string others = environmentValue(auditVariable);
   setenv(auditVariable, (loader.native() + (others.empty() ? "" : ":") + others).c_str(), 1);
+}
+
+void installPrograms(bool realGpu) {
+  const char* inherited = std::getenv("PATH");
+  std::vector<std::string> folders = split(inherited ? inherited : "/bin:/usr/bin", ':');
+  std::erase_if(folders, [](const std::string& each) { return each.ends_with(programFolder); });
+  if (!realGpu) folders.insert(folders.begin(), root() += programFolder);
+  setenv("PATH", fmt::to_string(fmt::join(folders, ":")).c_str(), 1);
 }
 
 void leaveEnclosingRun(const Command& words) {

@@ -21,6 +21,9 @@ std::filesystem::path usableLoader(bool realGpu);
 /// Makes every program that starts from now on load the audit library.
 void installLoader(const std::filesystem::path& loader);
 
+/// Puts the folder of Heddle's nvidia-smi first in PATH, or for a real GPU takes it out.
+void installPrograms(bool realGpu);
+
 /// Inside another `heddle run`, this starts the program afresh without that run's audit library,
 /// which would pass its own driver off as a real one.
 void leaveEnclosingRun(const Command& words);

@@ -70,6 +70,9 @@ Device virtualDevice() {
   const models::Model& model = models::findModel(Settings::fromEnvironment().device);
   // The program may change its folder before it reads a user's file.
   setenv(variable::device, model.locator.c_str(), 1);
+  // For the loader, which cannot read a model, to give nvcc in place of `native`.
+  setenv("HEDDLE_TARGET", std::to_string(std::max(model.target(), toolchain::oldestTarget)).c_str(),
+         1);
   return {fmt::format("this CPU, as a virtual {}", model.name), model.target(),
           report::Origin::VirtualGpu};
 }
@@ -103,6 +106,7 @@ fs::path checkAndExport(const RunOptions& options, std::vector<Setting> settings
          options.command[0]);
   }
   exportSettings(options, std::move(settings));
+  installPrograms(options.gpu);
   return usableLoader(options.gpu);
 }
 

@@ -25,7 +25,7 @@ constexpr size_t worthMeasuring = 64 << 20;
 uint64_t Allocations::hostRoom(bool measure) {
   uint64_t room = hostBudget_;
   if (measure || hostBudget_ == 0) {
-    room = availableMemory() / 16 * 15; // The rest is for the program's own needs.
+    room = lendableMemory();
     hostBudget_ = std::max(hostBudget_, room);
   }
   return std::min(room, hostBudget_ - std::min<uint64_t>(hostBudget_, inAll_));
@@ -38,6 +38,11 @@ uint64_t Allocations::deviceRoom(const Device& device) {
 uint64_t Allocations::freeBytes(const Device& device) {
   const std::lock_guard lock(budgetMutex_);
   return std::min(hostRoom(true), deviceRoom(device));
+}
+
+uint64_t Allocations::usedBytes(const Device& device) {
+  const std::lock_guard lock(budgetMutex_);
+  return onDevice_[&device];
 }
 
 Allocations::Backing Allocations::charge(const Device* device, size_t bytes) {

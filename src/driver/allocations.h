@@ -108,6 +108,7 @@ public:
 
   /// What could still be allocated, and touched.
   uint64_t freeBytes(const Device& device);
+  uint64_t usedBytes(const Device& device);
 
 private:
   uint64_t hostRoom(bool measure);

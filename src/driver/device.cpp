@@ -1,10 +1,7 @@
 #include "driver/device.h"
 
 #include "driver/context.h"
-
-#include <fmt/core.h>
-
-#include <cstring>
+#include "models/identity.h"
 
 namespace heddle::driver {
 
@@ -13,8 +10,7 @@ Device::Device(CUdevice ordinal, unsigned index, const models::Model& model)
 
 CUuuid uuidOf(const models::Model& model, unsigned index) {
   CUuuid uuid{};
-  const std::string text = fmt::format("{:02}-heddle-{:-<6.6}", index, model.name);
-  std::memcpy(uuid.bytes, text.data(), sizeof uuid.bytes);
+  models::uuidBytes(model, index).copy(uuid.bytes, sizeof uuid.bytes);
   return uuid;
 }
 

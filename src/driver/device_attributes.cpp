@@ -2,6 +2,7 @@
 #include "base/spelling.h"
 #include "driver/device.h"
 #include "driver/driver.h"
+#include "models/identity.h"
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ constexpr Key keys[] = {
 } // namespace
 
 int Device::attribute(CUdevice_attribute which) const {
-  if (which == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID) return index_ + 1;
+  if (which == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID) return static_cast<int>(models::pciBus(index_));
   if (which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS && Driver::get().settings.pageable)
     return 1;
   if (which == CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID &&

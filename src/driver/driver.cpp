@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/log_once.h"
-#include "base/process.h"
 #include "check/host/host_touches.h"
 #include "driver/checked_memory.h"
 #include "driver/checked_order.h"
@@ -13,6 +12,7 @@
 #include "driver/visible_devices.h"
 #include "machine/jit_library.h"
 #include "machine/two_views.h"
+#include "models/identity.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -128,7 +128,7 @@ void Driver::initialise() {
     if (instance != nullptr) return;
     const Settings settings = Settings::ofVirtualGpu();
     const models::Model& model = models::findModel(settings.device);
-    const unsigned count = environmentValue(variable::count).empty() ? model.gpus : settings.count;
+    const unsigned count = models::gpuCount(model, settings);
     instance = new Driver(settings, model, visibleDevices(model, count));
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
     std::atexit(settleAtExit);

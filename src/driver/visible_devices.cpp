@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "base/log_once.h"
 #include "base/process.h"
-#include "driver/device.h"
 #include "driver/status.h"
+#include "models/identity.h"
 
 #include <fmt/core.h>
 
@@ -16,15 +16,6 @@
 namespace heddle::driver {
 namespace {
 
-/// As nvidia-smi writes it.
-std::string spell(const CUuuid& uuid) {
-  std::string text = "GPU";
-  for (size_t i = 0; i < sizeof uuid.bytes; ++i)
-    text += fmt::format("{}{:02x}", i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
-                        static_cast<uint8_t>(uuid.bytes[i]));
-  return text;
-}
-
 /// An entry is a number, or enough of a UUID to tell which GPU it is.
 std::optional<unsigned> deviceNamed(std::string_view entry, const models::Model& model,
                                     unsigned count) {
@@ -34,7 +25,7 @@ std::optional<unsigned> deviceNamed(std::string_view entry, const models::Model&
     return index < count ? std::optional(index) : std::nullopt;
   std::vector<unsigned> matches;
   for (index = 0; index < count && entry.starts_with("GPU-"); ++index)
-    if (spell(uuidOf(model, index)).starts_with(entry)) matches.push_back(index);
+    if (models::uuidText(model, index).starts_with(entry)) matches.push_back(index);
   return matches.size() == 1 ? std::optional(matches[0]) : std::nullopt;
 }
 

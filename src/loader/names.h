@@ -13,6 +13,7 @@ constexpr const char* gpuLoaderFile = "libheddle_gpu_loader.so";
 constexpr const char* driverFile = "libcuda.so.1";
 constexpr const char* runtimeFile = "libcudart.so.13";
 constexpr const char* runtime12File = "libcudart.so.12";
+constexpr const char* nvmlFile = "libnvidia-ml.so.1";
 constexpr const char* passThroughFile = "libheddle_gpu.so";
 
 /// The runtimes of CUDA 13 and 12 lay out structures differently, under the same function names.

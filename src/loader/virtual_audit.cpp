@@ -6,6 +6,7 @@
 #include "loader/compilers.h"
 #include "loader/loaded_object.h"
 #include "loader/names.h"
+#include "loader/native_target.h"
 #include "loader/process.h"
 
 #include <link.h>
@@ -36,6 +37,7 @@ private:
 };
 
 constinit std::array<InstalledPath, replacedLibraries.size()> libraryPaths{};
+constinit InstalledPath nvml{};
 
 /// Null unless it is one of NVIDIA's libraries, and this build of Heddle has its own.
 const char* replacementFor(std::string_view path) {
@@ -46,7 +48,9 @@ const char* replacementFor(std::string_view path) {
   return MappedFile(own.data()).bytes().empty() ? nullptr : own.data();
 }
 
-[[gnu::constructor]] void start(int, char**, char** environment) {
+[[gnu::constructor]] void start(int, char** arguments, char** environment) {
+  nameNativeTarget(arguments, environment);
+  nvml = installedPath(environment, virtualLoaderFile, nvmlFile);
   process.driver = installedPath(environment, virtualLoaderFile, driverFile);
   process.runtime = installedPath(environment, virtualLoaderFile, runtimeFile);
   process.runtime12 = installedPath(environment, virtualLoaderFile, runtime12File);
@@ -68,6 +72,7 @@ bool mayUseDriver(Cookie client) {
 
 const char* redirect(const char* name) {
   if (isDriver(name)) return process.driver.data();
+  if (isLibrary(name, "libnvidia-ml.so")) return nvml.data();
   if (isRuntime12(name)) return process.runtime12.data();
   if (const char* own = replacementFor(name)) return own;
   return isRuntime(name) ? process.runtime.data() : name;

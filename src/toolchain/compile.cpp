@@ -19,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr unsigned oldestTarget = 75; // That CUDA 13 compiles for.
 
 /// The variables that change what nvcc, or the host compiler under it, makes.
 constexpr std::array compilerVariables = {

@@ -12,6 +12,8 @@
 
 namespace heddle::toolchain {
 
+constexpr unsigned oldestTarget = 75; ///< That CUDA 13 compiles for.
+
 struct CompileRequest {
   std::filesystem::path source;
   unsigned target = 0;      ///< 90 for compute capability 9.0.

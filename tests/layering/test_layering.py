@@ -15,7 +15,7 @@ LAYERS = [
     {"check", "profile"},
     {"replay"},
     {"driver", "gpu"},
-    {"runtime"},
+    {"runtime", "management"},
     {"loader"},
     {"libraries"},
     {"toolchain"},
