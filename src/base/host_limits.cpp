@@ -66,9 +66,10 @@ uint64_t rationedCores(const path& folder) {
   return period && *period > 0 ? ceilDiv(*quota, *period) : unlimited;
 }
 
-uint64_t coresInAffinityMask() {
+uint64_t coresInAffinityMask(pid_t process) {
   std::array<cpu_set_t, 8> mask{}; // One cpu_set_t holds only 1,024 cores.
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return sysconf(_SC_NPROCESSORS_ONLN);
+  if (sched_getaffinity(process, sizeof mask, mask.data()) != 0)
+    return sysconf(_SC_NPROCESSORS_ONLN);
   return CPU_COUNT_S(sizeof mask, mask.data());
 }
 
@@ -90,8 +91,8 @@ uint64_t memoryLeftIn(const path& folder) {
 
 } // namespace
 
-unsigned usableCores(const path& root) {
-  uint64_t cores = coresInAffinityMask();
+unsigned usableCores(const path& root, int process) {
+  uint64_t cores = coresInAffinityMask(process);
   for (const path& folder : cgroupFolders(root, "cpu"))
     cores = std::min(cores, rationedCores(folder));
   return static_cast<unsigned>(std::max<uint64_t>(cores, 1));

@@ -7,8 +7,8 @@
 namespace heddle {
 
 /// The cores in the affinity mask, or fewer if a cgroup rations CPU time. At least one. `root` is
-/// the folder that holds proc/ and sys/.
-unsigned usableCores(const std::filesystem::path& root = "/");
+/// the folder that holds proc/ and sys/. The mask is that of `process`, or else the caller's.
+unsigned usableCores(const std::filesystem::path& root = "/", int process = 0);
 
 /// The bytes that can still be touched before the host, or a cgroup, runs out.
 uint64_t availableMemory(const std::filesystem::path& root = "/");

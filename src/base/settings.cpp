@@ -1,9 +1,9 @@
 #include "base/settings.h"
 
 #include "base/error.h"
-#include "base/host_limits.h"
 #include "base/patterns.h"
 #include "base/process.h"
+#include "base/ranks.h"
 
 #include <algorithm>
 #include <array>
@@ -121,7 +121,7 @@ Settings Settings::fromEnvironment() {
   if (const auto tier = lookUp(variable::tier)) settings.tier = parseTier(*tier);
   const auto threads = lookUp(variable::threads);
   settings.threads =
-      threads ? parseNumber(variable::threads, *threads, 1, mostThreads) : usableCores();
+      threads ? parseNumber(variable::threads, *threads, 1, mostThreads) : shareOfCores();
   if (const auto device = lookUp(variable::device)) settings.device = *device;
   if (const auto count = lookUp(variable::count))
     settings.count = parseNumber(variable::count, *count, 1, mostDevices);

@@ -10,4 +10,4 @@ target_link_libraries(heddle PRIVATE
   heddle_toolchain heddle_loader_files heddle_profile heddle_report heddle_models heddle_cuda_headers
   heddle_calibrate heddle_clients heddle_replay CLI11::CLI11 ${CMAKE_DL_LIBS})
 add_dependencies(heddle heddle_loader heddle_gpu_loader heddle_gpu heddle-replay heddle_nvml
-  nvidia-smi)
+  nvidia-smi heddle_mpi)

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/patterns.h"
 #include "cli/commands.h"
+#include "cli/gathering.h"
 #include "cli/job.h"
 #include "cli/outputs.h"
 #include "cli/progress_line.h"
@@ -117,7 +118,7 @@ int check(const CheckOptions& options) {
                 {{"--only", variable::checkOnly, joined(options.only, "--only", ",")},
                  {"--kernel", variable::checkKernels, joined(options.kernels, "--kernel", "\n")}},
                 true);
-  const ProcessFolder folder(variable::checkFolder);
+  Gathering gathering(variable::checkFolder);
   if (!options.run.gpu) receiveNvtx();
   if (options.run.gpu) clients::separateCaches(true);
   const Settings settings = Settings::fromEnvironment();
@@ -127,6 +128,7 @@ int check(const CheckOptions& options) {
                          .folder = std::filesystem::current_path(ignored),
                          .settings = settings.check.value_or(CheckSettings()),
                          .shuffle = settings.shuffle};
+  run.settings.folder = gathering.all();
   if (options.run.gpu) run.gpu = job.device().description;
 
   std::vector<std::string> inputs = options.suppressions;
@@ -136,14 +138,17 @@ int check(const CheckOptions& options) {
                    {options.sarif, [&] { return checkSarif(found, run); }}},
                   std::move(inputs));
   Monitor monitor(run, std::move(suppressions));
-  Replays replays(options.run.gpu, folder.path());
+  Replays replays(options.run.gpu, gathering.own());
   run.waitStatus = job.supervise([&](bool ended) {
     replays.attend();
-    return monitor.look(ended);
+    return gathering.leads() ? monitor.look(ended) : 250ms;
   });
   run.waitStatus = replays.finish(run.waitStatus);
+  if (!gathering.reports(run.waitStatus)) return run.waitStatus;
+  run.waitStatus = gathering.waitStatus(run.waitStatus);
 
   found = monitor.read();
+  std::ranges::copy(gathering.notices(), std::back_inserter(found.notices));
   const bool written = outputs.write();
   writeToStderr(checkText(found, run, reportHasColour()));
 

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
+#include "cli/launcher.h"
 #include "cli/probe.h"
 #include "clients/caches.h"
 #include "models/model.h"
@@ -115,6 +116,11 @@ bool isFolder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
+fs::path parentOfProcessFolders() {
+  const fs::path shared = environmentValue(sharedFolderVariable);
+  return shared.empty() ? systemTemporaryFolder() : shared;
+}
+
 } // namespace
 
 const calibrate::Card& realCard() {
@@ -131,7 +137,7 @@ const calibrate::Card& realCard() {
 
 ProcessFolder::ProcessFolder(const char* variable)
     : enclosed_(isFolder(environmentValue(variable))),
-      folder_(enclosed_ ? fs::path(environmentValue(variable)) : systemTemporaryFolder()) {
+      folder_(enclosed_ ? fs::path(environmentValue(variable)) : parentOfProcessFolders()) {
   setenv(variable, path().c_str(), 1);
 }
 
@@ -147,18 +153,25 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);
   if (isSource(options)) command_[0] = program();
+  if (isLauncher(program())) prepareForLauncher();
+}
+
+void Job::finishEnvironment() const {
+  if (isLauncher(program())) instructLauncher(device_.origin == report::Origin::RealGpu);
 }
 
 int Job::supervise(const Watcher& watcher) const {
-  if (!summary_) return cli::supervise(program(), command_, watcher);
-  const ProcessFolder reports(variable::reportFolder);
+  std::optional<ProcessFolder> reports;
+  if (summary_) reports.emplace(variable::reportFolder);
+  finishEnvironment();
   const int status = cli::supervise(program(), command_, watcher);
-  printSummary(reports.path(), device_);
+  if (reports) printSummary(reports->path(), device_);
   return status;
 }
 
 int Job::run() const {
   if (summary_ || program_.temporary) return supervise();
+  finishEnvironment();
   handOver(program(), command_);
 }
 

@@ -56,6 +56,8 @@ public:
   int run() const;
 
 private:
+  void finishEnvironment() const;
+
   bool summary_;
   std::filesystem::path loader_;
   Device device_;

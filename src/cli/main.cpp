@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
+#include "cli/launcher.h"
 #include "cli/supervisor.h"
 #include "loader/names.h"
 
@@ -23,6 +24,7 @@ int execute(const ShowText& request) {
 
 int start(const Command& words) {
   leaveEnclosingRun(words);
+  adoptLaunchersSettings();
   watchChildren();
   const Request request = parseArguments({words.begin() + 1, words.end()});
   const int status = std::visit([](const auto& options) { return execute(options); }, request);

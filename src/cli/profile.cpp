@@ -4,6 +4,7 @@
 #include "calibrate/card_model.h"
 #include "cli/baseline_check.h"
 #include "cli/commands.h"
+#include "cli/gathering.h"
 #include "cli/job.h"
 #include "cli/outputs.h"
 #include "cli/progress_line.h"
@@ -125,7 +126,7 @@ int profileCommand(const ProfileOptions& options) {
   const std::optional<BaselineCheck> baseline = BaselineCheck::of(options, devices);
   leaveEnclosingTool(variable::checkFolder, "check");
   const Job job(exportDevices(options.run, devices), {}, true);
-  const ProcessFolder folder(variable::profileFolder);
+  Gathering gathering(variable::profileFolder);
   receiveNvtx(options.run.gpu);
   if (options.run.gpu) clients::separateCaches(true);
 
@@ -139,9 +140,12 @@ int profileCommand(const ProfileOptions& options) {
                    {options.html, [&] { return profileHtml(profile); }},
                    {options.trace, [&] { return profileTrace(profile); }}},
                   std::move(inputs));
-  const int waitStatus = superviseWithProgress(job);
+  const int ownStatus = superviseWithProgress(job);
+  if (!gathering.reports(ownStatus)) return ownStatus;
+  const int waitStatus = gathering.waitStatus(ownStatus);
 
-  profile = readProfile({folder.path(), devices}, options.run.gpu ? realCard().name : "");
+  profile = readProfile({gathering.all(), devices}, options.run.gpu ? realCard().name : "");
+  std::ranges::copy(gathering.notices(), std::back_inserter(profile.notices));
   profile.heddleVersion = HEDDLE_VERSION;
   profile.command = options.run.command;
   std::error_code ignored;

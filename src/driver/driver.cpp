@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/log_once.h"
+#include "base/ranks.h"
 #include "check/host/host_touches.h"
 #include "driver/checked_memory.h"
 #include "driver/checked_order.h"
@@ -126,6 +127,7 @@ void Driver::initialise() {
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     if (instance != nullptr) return;
+    leaveDefaultBinding();
     const Settings settings = Settings::ofVirtualGpu();
     const models::Model& model = models::findModel(settings.device);
     const unsigned count = models::gpuCount(model, settings);

@@ -12,12 +12,12 @@ target_link_libraries(heddle_loader_files PRIVATE heddle_freestanding)
 
 function(heddle_audit_library name)
   add_library(${name} MODULE ${ARGN}
-    audit.cpp builtins.cpp loaded_object.cpp process.cpp static_tls.cpp)
+    audit.cpp builtins.cpp loaded_object.cpp process.cpp static_tls.cpp symbol_changes.cpp)
   target_link_libraries(${name} PRIVATE heddle_loader_files heddle_freestanding)
   target_link_options(${name} PRIVATE -nostdlib -fno-sanitize=all
     LINKER:-z,defs LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endfunction()
 
 heddle_audit_library(heddle_loader
-  builtin_runtime.cpp compilers.cpp forwarding.cpp native_target.cpp virtual_audit.cpp)
+  builtin_runtime.cpp compilers.cpp forwarding.cpp mpi_library.cpp native_target.cpp virtual_audit.cpp)
 heddle_audit_library(heddle_gpu_loader compilers.cpp gpu_audit.cpp)

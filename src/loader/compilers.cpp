@@ -5,11 +5,11 @@
 #include "loader/elf_file.h"
 #include "loader/loaded_object.h"
 #include "loader/process.h"
+#include "loader/symbol_changes.h"
 
 #include <algorithm>
 #include <array>
 #include <span>
-#include <sys/mman.h>
 #include <utility>
 
 namespace heddle::loader {
@@ -98,29 +98,15 @@ constexpr std::array<Entry, sizeof...(Index)> makeWrappers(std::index_sequence<I
 
 constexpr auto wrappers = makeWrappers(std::make_index_sequence<hooks.size()>());
 
-int protectionAt(const ElfFile& file, uint64_t address) {
-  for (const Elf64_Phdr& segment : file.segments())
-    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz)
-      return PROT_READ | (segment.p_flags & PF_W ? PROT_WRITE : 0) |
-             (segment.p_flags & PF_X ? PROT_EXEC : 0);
-  return PROT_NONE;
-}
-
 // If this fails, loading the cubin says that it has no PTX, and what to do.
 void wrap(const link_map& object, const ElfFile& file, std::string_view name, Function function) {
-  auto* symbol = const_cast<Elf64_Sym*>(LoadedObject(object).findHashed(name));
-  if (!symbol || symbol->st_shndx == SHN_UNDEF) return;
   const size_t key = size_t{symbolHash(object.l_name)} << 32 | symbolHash(name);
   const auto hook = std::ranges::find_if(
       hooks, [&](const Hook& each) { return each.key == key || !each.original; });
-  const auto begin = reinterpret_cast<uintptr_t>(symbol);
-  const int protection = protectionAt(file, begin - object.l_addr);
-  if (hook == hooks.end() || protection == PROT_NONE ||
-      !protect(begin, begin + sizeof *symbol, PROT_READ | PROT_WRITE))
-    return;
-  *hook = {reinterpret_cast<Entry>(object.l_addr + symbol->st_value), function, key};
-  symbol->st_value = reinterpret_cast<uintptr_t>(wrappers[hook - hooks.begin()]) - object.l_addr;
-  protect(begin, begin + sizeof *symbol, protection);
+  if (hook == hooks.end()) return;
+  const auto* replacement = reinterpret_cast<const void*>(wrappers[hook - hooks.begin()]);
+  if (void* original = repointSymbol(object, file, name, replacement))
+    *hook = {reinterpret_cast<Entry>(original), function, key};
 }
 
 } // namespace

@@ -9,9 +9,8 @@
 namespace heddle::loader {
 namespace {
 
-struct Slot {
-  std::atomic<void*> target{};
-  std::array<char, 119> name{};
+struct Slot : LazyTarget {
+  std::array<char, 111> name{};
   Generation generation{};
 };
 
@@ -25,7 +24,9 @@ int notSupported() {
   return cudaErrorNotSupported;
 }
 
-void* findTarget(std::string_view name, Generation generation) {
+void* findTarget(LazyTarget& slot) {
+  const std::string_view name = static_cast<Slot&>(slot).name.data();
+  const Generation generation = static_cast<Slot&>(slot).generation;
   auto& runtime = runtimes[static_cast<size_t>(generation)];
   if (!runtime) runtime = &process.loadRuntime(generation);
   if (void* function = LoadedObject(*runtime).function(name)) return function;
@@ -39,9 +40,13 @@ void* findTarget(std::string_view name, Generation generation) {
 
 extern "C" void heddleFirstCall();
 
-extern "C" [[gnu::used]] void* heddleFillSlot(void* address) {
-  Slot& slot = *static_cast<Slot*>(address);
-  return slot.target = findTarget(slot.name.data(), slot.generation);
+extern "C" [[gnu::used]] void* heddleFillSlot(LazyTarget* slot) {
+  return slot->target = slot->find(*slot);
+}
+
+void LazyTarget::findWith(Finder* finder) {
+  find = finder;
+  target = reinterpret_cast<void*>(&heddleFirstCall);
 }
 
 // What a slot holds at first. It gets the slot in r11, and keeps every argument register.
@@ -92,7 +97,7 @@ Slot* slotFor(std::string_view name, Generation generation) {
     if (name.size() >= slot.name.size()) return nullptr;
     __builtin_memcpy(slot.name.data(), name.data(), name.size());
     slot.generation = generation;
-    slot.target = reinterpret_cast<void*>(&heddleFirstCall);
+    slot.findWith(findTarget);
     return &slot;
   }
   return nullptr;
@@ -100,10 +105,10 @@ Slot* slotFor(std::string_view name, Generation generation) {
 
 struct [[gnu::packed]] Jump {
   uint8_t loadR11[2] = {0x49, 0xbb}; // movabs $slot, %r11
-  const Slot* slot = nullptr;
+  const LazyTarget* slot = nullptr;
   uint8_t jumpThroughR11[3] = {0x41, 0xff, 0x23}; // jmp *(%r11)
 };
-static_assert(sizeof(Jump) == jumpSize && offsetof(Slot, target) == 0);
+static_assert(sizeof(Jump) == jumpSize && offsetof(LazyTarget, target) == 0);
 
 } // namespace
 

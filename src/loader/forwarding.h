@@ -6,10 +6,22 @@
 
 #include "loader/names.h"
 
+#include <atomic>
 #include <cstddef>
 #include <string_view>
 
 namespace heddle::loader {
+
+/// What a jump goes through, with the address of this in r11.
+struct LazyTarget {
+  using Finder = void*(LazyTarget&);
+
+  std::atomic<void*> target{};
+  Finder* find = nullptr;
+
+  /// The first jump calls `finder` for the target.
+  void findWith(Finder* finder);
+};
 
 /// The bytes that `writeJump` overwrites.
 constexpr size_t jumpSize = 13;

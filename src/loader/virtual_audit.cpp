@@ -5,6 +5,7 @@
 #include "loader/builtin_runtime.h"
 #include "loader/compilers.h"
 #include "loader/loaded_object.h"
+#include "loader/mpi_library.h"
 #include "loader/names.h"
 #include "loader/native_target.h"
 #include "loader/process.h"
@@ -85,6 +86,7 @@ unsigned admit(const link_map& map, uintptr_t* word) {
     return LA_FLG_BINDTO;
   }
   interceptCompiler(map);
+  interceptMpi(map);
   // NVIDIA's runtime gets its driver with dlopen, so most files need not even be opened.
   const std::string_view path = map.l_name;
   const bool ours = path == process.runtime.data() || path == process.runtime12.data();

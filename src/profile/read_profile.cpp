@@ -40,9 +40,10 @@ report::Profile readProfile(const ProfileSettings& settings, report::PlaceFinder
 
   report::Profile profile;
   std::vector<std::string>& notices = profile.notices;
-  for (const Trace& trace : readTraces(settings, !gpu.empty(), figures, notices)) {
-    const HostLines lines(trace, places);
-    for (DeviceTimeline& timeline : timelines) timeline.add(trace, lines);
+  for (const Job& job : groupIntoJobs(readTraces(settings, !gpu.empty(), figures, notices))) {
+    std::vector<HostLines> lines;
+    for (const Trace& trace : job) lines.emplace_back(trace, places);
+    for (DeviceTimeline& timeline : timelines) timeline.add(job, lines);
   }
   std::ranges::sort(notices);
   notices.erase(std::unique(notices.begin(), notices.end()), notices.end());

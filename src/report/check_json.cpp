@@ -63,6 +63,7 @@ Json toJson(const Diagnostic& diagnostic) {
                  {"locations", listOf(diagnostic.places)},
                  {"notes", finding.notes},
                  {"help", finding.help}};
+  if (!diagnostic.ranks.empty()) object["ranks"] = diagnostic.ranks;
   if (diagnostic.suppressedBy) object["suppressed_by"] = toJson(diagnostic.suppressedBy);
   return object;
 }

@@ -13,8 +13,10 @@ namespace {
 /// Each with its position in its process's log.
 using Found = std::vector<std::pair<size_t, Diagnostic>>;
 
-Diagnostic diagnose(const LoggedFinding& logged, PlaceFinder& finder) {
+Diagnostic diagnose(const LoggedFinding& logged, std::optional<uint32_t> rank,
+                    PlaceFinder& finder) {
   Diagnostic diagnostic{.finding = logged.finding, .count = logged.count};
+  if (rank) diagnostic.ranks = {*rank};
   for (const Location& location : logged.finding.locations)
     diagnostic.places.push_back(finder.find(location, logged.addresses));
   for (const Location& location : logged.finding.related)
@@ -38,17 +40,18 @@ void dropEchoesOfRaces(Found& found) {
   });
 }
 
-/// The gravest and earliest of each group speaks for it, whichever process it came from.
+/// The gravest and earliest of each group speaks for it: of the lowest rank, or of any process.
 std::vector<Diagnostic> merge(Found& found) {
   std::ranges::sort(found, {}, [](const auto& each) {
     const Finding& finding = each.second.finding;
-    return std::tie(finding.severity, each.first, finding.message);
+    return std::tie(finding.severity, each.second.ranks, each.first, finding.message);
   });
   std::map<std::pair<Diagnostic::Key, const Suppression*>, Diagnostic> groups;
   for (const auto& [position, diagnostic] : found) {
     const auto [group, isNew] =
         groups.try_emplace({diagnostic.key(), diagnostic.suppressedBy}, diagnostic);
     if (!isNew) group->second.count += diagnostic.count;
+    group->second.ranks.insert(diagnostic.ranks.begin(), diagnostic.ranks.end());
   }
   std::vector<Diagnostic> merged;
   for (const Severity severity : {Severity::Error, Severity::Warning})
@@ -120,13 +123,15 @@ CheckReport mergeFindings(std::span<const ProcessLog> logs, const CheckSettings&
                           std::span<const Suppression> suppressions, PlaceFinder& finder) {
   CheckReport report;
   report.processes = std::ranges::count(logs, false, &ProcessLog::isOfReplays);
+  for (const ProcessLog& log : logs)
+    if (log.rank) report.ranks.insert(*log.rank);
   collectNotices(logs, report);
   countLaunches(logs, settings, report);
 
   Found found;
   for (const ProcessLog& log : logs)
     for (size_t position = 0; position < log.findings.size(); ++position)
-      found.emplace_back(position, diagnose(log.findings[position], finder));
+      found.emplace_back(position, diagnose(log.findings[position], log.rank, finder));
   dropEchoesOfRaces(found);
 
   // Before merging, so that an entry for one kernel does not hide the same line in another.

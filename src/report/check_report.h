@@ -5,6 +5,8 @@
 #include "report/finding_file.h"
 #include "report/suppressions.h"
 
+#include <set>
+
 namespace heddle::report {
 
 /// All the findings with one rule and the same lines at fault, told through one of them.
@@ -13,6 +15,7 @@ struct Diagnostic {
   std::vector<Place> places; ///< Those at fault, then the related ones.
   uint64_t count = 0;
   const Suppression* suppressedBy = nullptr;
+  std::set<uint32_t> ranks; ///< Of an MPI job, in which it was seen.
 
   /// The kind, and the rule if that adds to it: "race-global/same-value".
   std::string code() const;
@@ -29,6 +32,7 @@ struct CheckReport {
   bool complete = true;             ///< False if findings were lost.
   uint64_t processes = 0, launches = 0, skippedLaunches = 0, uncheckedLaunches = 0;
   std::vector<UncheckedKernel> unchecked; ///< By reason, then the most launched first.
+  std::set<uint32_t> ranks;               ///< Of an MPI job, that used CUDA.
 
   size_t count(Severity severity) const;
 };

@@ -3,6 +3,7 @@
 #include "report/check_writers.h"
 #include "report/finding_kinds.h"
 #include "report/json.h"
+#include "report/rank_text.h"
 #include "report/terminal_text.h"
 #include "report/units.h"
 
@@ -83,6 +84,7 @@ Json resultOf(const Diagnostic& diagnostic, const CheckedRun& run) {
   const Finding& finding = diagnostic.finding;
   std::string text = finding.message;
   for (const std::string& note : finding.notes) text += "\nnote: " + note;
+  if (!diagnostic.ranks.empty()) text += "\nnote: on " + ranksText(diagnostic.ranks);
   if (!finding.help.empty()) text += "\nhelp: " + finding.help;
   Json result = {{"ruleId", infoOf(finding.kind).name},
                  {"ruleIndex", static_cast<int>(finding.kind)},
@@ -91,6 +93,7 @@ Json resultOf(const Diagnostic& diagnostic, const CheckedRun& run) {
                  {"occurrenceCount", std::min<uint64_t>(diagnostic.count, INT32_MAX)},
                  {"properties", {{"rule", finding.rule}}},
                  {"suppressions", Json::array()}};
+  if (!diagnostic.ranks.empty()) result["properties"]["ranks"] = diagnostic.ranks;
   addPlaces(result, diagnostic, run);
   if (const Suppression* entry = diagnostic.suppressedBy)
     result["suppressions"].push_back(

@@ -4,6 +4,7 @@
 #include "report/check_writers.h"
 #include "report/finding_kinds.h"
 #include "report/glyphs.h"
+#include "report/rank_text.h"
 #include "report/source_excerpt.h"
 #include "report/terminal_text.h"
 #include "report/units.h"
@@ -142,6 +143,8 @@ private:
     for (const Place& place : diagnostic.places)
       if (place.atFault) add(kernels, visible(place.location.kernel, widestName));
     std::string seen = diagnostic.count > 1 ? "seen " + counted(diagnostic.count, "time") : "";
+    if (!diagnostic.ranks.empty())
+      seen += (seen.empty() ? "on " : ", on ") + ranksText(diagnostic.ranks);
     if (!kernels.empty())
       seen = fmt::format("in kernel{} `{}`{}{}", kernels.size() > 1 ? "s" : "",
                          fmt::join(kernels, "` and `"), seen.empty() ? "" : "; ", seen);
@@ -212,7 +215,10 @@ std::string summary(const CheckReport& report, const CheckedRun& run) {
   std::string text = errors > 0 ? counted(errors, "error") : "no errors";
   if (warnings > 0) text += " and " + counted(warnings, "warning");
   text += " in " + counted(report.launches, "launch", "launches");
-  if (report.processes > 1) text += " by " + counted(report.processes, "process", "processes");
+  if (!report.ranks.empty() && report.ranks.size() == report.processes)
+    text += " by " + ranksText(report.ranks);
+  else if (report.processes > 1)
+    text += " by " + counted(report.processes, "process", "processes");
   if (run.gpu) text += " on " + visible(*run.gpu);
   if (report.uncheckedLaunches > 0)
     text += fmt::format("; {} unchecked", counted(report.uncheckedLaunches, "launch", "launches"));

@@ -55,6 +55,7 @@ void parse(std::string_view bytes, ProcessLog& log) {
   if (header.version != known.version)
     fail(ErrorKind::InvalidInput, "another version of Heddle wrote it, in format {} and not {}",
          header.version, known.version);
+  if (header.rank >= 0) log.rank = header.rank;
   for (bytes.remove_prefix(sizeof header); bytes.size() >= sizeof(stored::Record);) {
     const auto record = peek<stored::Record>(bytes);
     if (record.sizeWithContents() > bytes.size()) break;

@@ -37,8 +37,9 @@ struct ProcessLog {
   std::vector<std::string> notices;
   std::vector<std::pair<std::string, uint64_t>> launches; ///< By mangled kernel.
   std::vector<UncheckedKernel> unchecked;
-  std::string problem;      ///< Why findings are missing, if any are.
-  bool isOfReplays = false; ///< The command wrote it, and not one of the program's processes.
+  std::optional<uint32_t> rank; ///< In an MPI job.
+  std::string problem;          ///< Why findings are missing, if any are.
+  bool isOfReplays = false;     ///< The command wrote it, and not one of the program's processes.
 
   // The latest launch.
   std::string kernel;
@@ -56,12 +57,14 @@ constexpr std::string_view replayFolder = "replays";
 
 struct Header {
   std::array<char, 8> magic = {"HeddleF"};
-  uint32_t version = 1;
+  uint32_t version = 2;
   uint32_t full = 0; ///< Set once a record could not be written.
   // The latest launch.
   uint64_t kernel = 0; ///< Counts the kernel records from 1.
   uint64_t blocks = 0, endedBlocks = 0;
   int64_t startTime = 0; ///< On the steady clock.
+
+  int64_t rank = -1; ///< In an MPI job.
 };
 
 enum class RecordKind : uint8_t { Finding, Notice, Kernel, Unchecked };

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/ranks.h"
 #include "report/finding_file.h"
 #include "report/mapped_log.h"
 
@@ -22,6 +23,12 @@ struct KeptErrno {
   ~KeptErrno() { errno = value; }
 };
 
+stored::Header firstHeader() {
+  stored::Header header;
+  if (const std::optional<Rank> rank = thisRank()) header.rank = rank->number;
+  return header;
+}
+
 void print(const Finding& finding) {
   std::string text = finding.message;
   for (const Location& location : finding.locations)
@@ -41,7 +48,7 @@ struct FindingLog::State {
 
   // The file is made at once, to show that this process used CUDA.
   explicit State(const std::filesystem::path& folder)
-      : file(folder, stored::extension, bytesOf(stored::Header())) {
+      : file(folder, stored::extension, bytesOf(firstHeader())) {
     tryTo([&] { header = reinterpret_cast<stored::Header*>(file.header()); });
   }
 

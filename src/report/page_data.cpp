@@ -92,6 +92,8 @@ public:
                    {"streamNames", namesOf(profile.streamNames)},
                    {"threadNames", namesOf(profile.threadNames)}};
     if (!profile.measuredOn.empty()) packed["measuredOn"] = visible(profile.measuredOn);
+    for (const RankRecord& each : profile.ranks)
+      packed["ranks"][std::to_string(each.process)] = each.rank;
     addKernels(packed, profile);
     packed["launches"] = listOf(profile.launches, [&](const LaunchRecord& launch) {
       Json fields = slot(launch.slot, launch.profile);

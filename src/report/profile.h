@@ -55,6 +55,13 @@ struct NameRecord {
   std::string name;
 };
 
+/// A process of an MPI job.
+struct RankRecord {
+  uint32_t process = 0, rank = 0;
+  double kernelUs = 0, waitingUs = 0; ///< The second is for other ranks.
+  double endUs = 0;
+};
+
 /// The program on one GPU model.
 struct DeviceProfile {
   DeviceFacts device;
@@ -70,6 +77,7 @@ struct DeviceProfile {
   bool hasTimeline = true;
   /// The real GPU on which the work was timed. Empty if every time is predicted.
   std::string measuredOn;
+  std::vector<RankRecord> ranks;
 
   double usOf(const LaunchRecord& launch) const {
     return launch.measuredUs.value_or(profiles[launch.profile].us);

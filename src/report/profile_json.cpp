@@ -207,6 +207,14 @@ private:
     out_.openArray("transfer_totals");
     for (const TransferSummary& transfers : summary.transfers) writeTransfers(transfers);
     out_.close();
+    if (!device.ranks.empty())
+      writeList("ranks", device.ranks, [](const RankRecord& rank) -> Json {
+        return {{"rank", rank.rank},
+                {"process", rank.process},
+                {"kernel_us", roundedUs(rank.kernelUs)},
+                {"waiting_us", roundedUs(rank.waitingUs)},
+                {"end_us", roundedUs(rank.endUs)}};
+      });
     if (totalsOnly_) return;
 
     writeLaunches(device, summary);

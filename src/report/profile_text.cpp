@@ -78,6 +78,7 @@ public:
     out_.append("\n"); // The program's last line may be unfinished.
     out_.paragraph("", headingOf(profile_.devices[0]), style::bold);
     writeTotals();
+    writeRanks();
     if (summaries_.size() > 1)
       for (size_t start = 0; start < summaries_.size(); start += devicesInTable)
         writeSideBySide(start, std::min(start + devicesInTable, summaries_.size()));
@@ -142,6 +143,27 @@ private:
       cells.insert(cells.end(), {formatBytes(transfers.bytes), memoryOf(transfers)});
     }
     out_.table(rows, "<>>>><", 0);
+  }
+
+  /// Of many, those that wait least and most, since the first hold up the rest.
+  void writeRanks() {
+    constexpr ptrdiff_t briefRanks = 8;
+    std::vector<RankRecord> ranks = profile_.devices[0].ranks;
+    if (ranks.size() < 2) return;
+    const ptrdiff_t others = view_.details ? 0 : std::ssize(ranks) - briefRanks;
+    if (others > 0) {
+      std::ranges::sort(ranks, {},
+                        [](auto& each) { return std::pair(each.waitingUs, each.process); });
+      ranks.erase(ranks.begin() + briefRanks / 2, ranks.end() - briefRanks / 2);
+      std::ranges::sort(ranks, {}, &RankRecord::process);
+    }
+    std::vector<TableRow> rows = {{},
+                                  {{"rank", "kernels", "waits in MPI", "ends at"}, style::bold}};
+    for (const RankRecord& each : ranks)
+      rows.push_back({{std::to_string(each.rank), formatUs(each.kernelUs),
+                       isOnGpu() ? "not seen" : formatUs(each.waitingUs), formatUs(each.endUs)}});
+    if (others > 0) rows.push_back({{fmt::format("({})", counted(others, "other"))}});
+    out_.table(rows, "<>>>", 0);
   }
 
   void writeSideBySide(size_t start, size_t end) {

@@ -132,12 +132,14 @@ private:
     const bool severalProcesses = !groups.empty() && groups.rbegin()->first.first > 0;
     for (auto& [key, tracks] : groups) {
       const auto& [process, gpu] = key;
+      std::string owner = severalProcesses ? fmt::format("process {}, ", process) : "";
+      const auto rank = std::ranges::find(device.ranks, process, &RankRecord::process);
+      if (rank != device.ranks.end()) owner = fmt::format("rank {}, ", rank->rank);
       // A viewer takes a thread with its process's number for the main one, so no two share one.
       group_ = ++lastNumber_;
       name("process", group_,
            fmt::format("{}: {}{}",
-                       device.measuredOn.empty() ? device.device.name : device.measuredOn,
-                       severalProcesses ? fmt::format("process {}, ", process) : "",
+                       device.measuredOn.empty() ? device.device.name : device.measuredOn, owner,
                        gpu ? fmt::format("GPU {}", *gpu) : "host"));
       for (auto& [number, track] : tracks) {
         std::string title = fmt::format("{} {}", gpu ? "stream" : "thread", number);

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "toolchain/build_cache.h"
 #include "toolchain/directives.h"
+#include "toolchain/mpi_flags.h"
 #include "toolchain/nvcc.h"
 
 #include <algorithm>
@@ -18,7 +19,6 @@ namespace heddle::toolchain {
 namespace {
 
 namespace fs = std::filesystem;
-
 
 /// The variables that change what nvcc, or the host compiler under it, makes.
 constexpr std::array compilerVariables = {
@@ -184,6 +184,7 @@ std::string compileDeviceCode(const CompileRequest& request) {
   const fs::path fatbin = folder.path() / "device.fatbin";
   checkPath(fatbin);
   Command arguments = compilerArguments(request);
+  std::ranges::copy(mpiFlags(request.source), std::back_inserter(arguments));
   arguments.insert(arguments.end(), {"-fatbin", "-o", fatbin});
   runCompiler(request, arguments);
   return readFile(fatbin).value_or("");
@@ -191,7 +192,8 @@ std::string compileDeviceCode(const CompileRequest& request) {
 
 Program compile(const CompileRequest& request) {
   checkRequest(request);
-  const Command arguments = compilerArguments(request);
+  Command arguments = compilerArguments(request);
+  std::ranges::copy(mpiFlags(request.source), std::back_inserter(arguments));
   const fs::path name = request.source.stem();
 
   if (request.cache) {

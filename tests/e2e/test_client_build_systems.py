@@ -54,7 +54,7 @@ def test_make_builds_a_test_whose_bug_is_found(heddle, tmp_path):
     (tmp_path / "reverse.cu").write_text(source)
     checked = check(heddle, "--device", "t4", "make", "-C", tmp_path, "test")
     assert "GPU 0: Tesla T4" in checked.stdout
-    assert "reverse: 1000 of 1000 results are right" in checked.stdout
+    assert "reverse: 1024 of 1024 results are right" in checked.stdout
     checked.assert_found("out-of-bounds", line_of(source, "i <= n"))
 
 

@@ -142,9 +142,9 @@ def test_what_it_cannot_answer_fails_by_name(heddle, arguments, status, phrase):
 def test_a_real_gpu_keeps_its_own(heddle, stand_in, tmp_path):
     script(tmp_path / "nvidia-smi", "#!/bin/sh\necho real\n")
     nvml = library(tmp_path / "libnvidia-ml.so.1", "int isReal(void) { return 7; }")
-    heddle.env["PATH"] = f"{tmp_path}:{heddle.env['PATH']}"
-    assert H100 in heddle.output("run", "sh", "-c", "nvidia-smi -L")
-    # Even inside a virtual run.
-    assert stand_in.output("run", "nvidia-smi") == "real\n"
+    path = {"PATH": f"{tmp_path}:{heddle.env['PATH']}"}
+    assert H100 in heddle.output("run", "sh", "-c", "nvidia-smi -L", env=path)
+    nested = ["run", heddle.path, "run", "--gpu", "nvidia-smi"]
+    assert heddle.output(*nested, env=stand_in.env | path) == "real\n"
     load = f"import ctypes; print(ctypes.CDLL('{nvml}').isReal())"
-    assert stand_in.output("run", "python3", "-c", load) == "7\n"
+    assert stand_in.tools.output("run", "python3", "-c", load) == "7\n"

@@ -15,7 +15,7 @@ LAYERS = [
     {"check", "profile"},
     {"replay"},
     {"driver", "gpu"},
-    {"runtime", "management"},
+    {"runtime", "management", "mpi"},
     {"loader"},
     {"libraries"},
     {"toolchain"},
@@ -36,7 +36,7 @@ def objection(folder, name):
         return None
     if RANK[target] >= RANK[folder]:
         return f"{target} is not below {folder}"
-    if folder in {"runtime", "libraries"} and target != "base":
+    if folder in {"runtime", "libraries", "mpi"} and target != "base":
         return f"{folder} is written on CUDA's APIs alone"
     return None
 

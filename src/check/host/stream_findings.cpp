@@ -195,6 +195,9 @@ private:
     if (rule_ == freeRule) before = &pair_.besides(pair_.find(Free));
     if (rule_ == earlyRule) before = pair_.find(Allocate);
     const Party& after = pair_.besides(before);
+    // Only MPI's calls are of a library and in no stream.
+    if (before->actor->kind == Library && !before->actor->stream)
+      return fmt::format("complete {} first, with MPI_Wait or MPI_Test", nounOf(*before));
     if (!before->actor->stream) return "free the memory only once the host has done with it";
     const std::string stream = nameOf(*before->actor->stream);
     if (!after.actor->stream)

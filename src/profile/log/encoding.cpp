@@ -35,7 +35,7 @@ FIELDS(Reading, clock, startUs, endUs, countedUs, isOriginal)
 
 namespace record {
 
-FIELDS(Process, startTicks, id, loggedAt, devices, onGpu)
+FIELDS(Process, startTicks, id, loggedAt, devices, onGpu, job, rank)
 FIELDS(Site, stack, addresses)
 FIELDS(Figures, bytes)
 FIELDS(Notice, text)

@@ -17,7 +17,7 @@ constexpr size_t pageBytes = 4096;
 
 struct Header {
   std::array<char, 8> magic = {"HeddleP"};
-  uint32_t version = 2;
+  uint32_t version = 3;
   uint32_t full = 0;  ///< Set once a record could not be written.
   uint64_t bytes = 0; ///< Of whole records.
 };

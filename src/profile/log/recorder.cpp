@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "base/ranks.h"
 #include "profile/log/encoding.h"
 #include "report/host_stack.h"
 
@@ -44,8 +45,13 @@ void tidy(std::vector<Touch>& touches) {
 Recorder::Recorder(const ProfileSettings& settings, bool onGpu) : log_(settings.folder) {
   for (const std::string& name : settings.devices) devices_.push_back(&models::findModel(name));
   const uint64_t now = std::chrono::steady_clock::now().time_since_epoch().count();
-  log_.append(
-      record::Process{startTicks(), static_cast<uint64_t>(getpid()), now, settings.devices, onGpu});
+  record::Process process{startTicks(), static_cast<uint64_t>(getpid()), now, settings.devices,
+                          onGpu};
+  if (const std::optional<Rank> rank = thisRank()) {
+    process.job = rank->job;
+    process.rank = rank->number;
+  }
+  log_.append(std::move(process));
 }
 
 Cursor Recorder::call(uint64_t stream, int16_t gpu, uint64_t stagedBytes) {

@@ -20,6 +20,8 @@ enum class Kind : uint8_t {
   StartRange,
   EndRange,
   Mark,
+  Post,   ///< Lets other ranks of an MPI job go on.
+  Await,  ///< Of all the posts with its key, in any rank.
   Manage, ///< Allocates managed memory.
   Free,
   HostUse, ///< Of managed memory.
@@ -81,6 +83,8 @@ struct Process {
   uint64_t startTicks = 0, id = 0, loggedAt = 0; ///< They put processes in order.
   std::vector<std::string> devices;
   bool onGpu = false;
+  uint64_t job = 0; ///< These two are of an MPI job.
+  std::optional<uint32_t> rank;
 };
 
 /// Where a call was made. They count from 1.
@@ -118,7 +122,7 @@ struct Host {
   Kind kind = Kind::Wait;
   std::vector<Point> after;
   std::vector<Touch> touches;
-  uint64_t range = 0; ///< NVTX's id of one that is started and ended.
+  uint64_t range = 0; ///< NVTX's id of one that is started and ended, or the key of a post.
   std::string domain, text;
   uint32_t thread = 0;
 };

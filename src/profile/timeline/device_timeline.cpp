@@ -32,11 +32,25 @@ report::DeviceFacts factsOf(const models::Model& model) {
           .l2Rate = model.performance.caches.l2Read};
 }
 
-std::set<int16_t> gpusOf(const Trace& trace) {
+std::set<int16_t> gpusOf(const Job& job) {
   std::set<int16_t> gpus;
-  for (const Step& step : trace.steps)
-    if (step.kind == Kind::Call) gpus.insert(step.gpu);
+  for (const Trace& trace : job)
+    for (const Step& step : trace.steps)
+      if (step.kind == Kind::Call) gpus.insert(step.gpu);
   return gpus;
+}
+
+// Several processes may run the same code. The words are then those for the first.
+void addAdvice(std::vector<report::Advice>& list, report::Advice advice, bool sideBySide) {
+  const auto same = std::ranges::find_if(list, [&](const report::Advice& other) {
+    return other.rule == advice.rule && other.at == advice.at &&
+           (!advice.at.file.empty() || other.message == advice.message);
+  });
+  if (same == list.end())
+    list.push_back(std::move(advice));
+  else
+    same->gainUs =
+        sideBySide ? std::max(same->gainUs, advice.gainUs) : same->gainUs + advice.gainUs;
 }
 
 } // namespace
@@ -65,6 +79,18 @@ public:
         addTransfer(index, *movement, lines[lines.numberOf(step)]);
       }
     }
+  }
+
+  void addRank() {
+    if (!trace_.process.rank) return;
+    report::RankRecord rank{.process = number_,
+                            .rank = *trace_.process.rank,
+                            .waitingUs = waitingUs(trace_, schedule_),
+                            .endUs = schedule_.us};
+    for (uint32_t index = 0; index < trace_.steps.size(); ++index)
+      if (trace_.steps[index].kind == Kind::Kernel)
+        rank.kernelUs += schedule_.ends[index] - schedule_.starts[index];
+    result_.ranks.push_back(rank);
   }
 
   void addRanges() {
@@ -129,25 +155,42 @@ DeviceTimeline::DeviceTimeline(const models::Model& model, const FigureTable& fi
     : figures_(figures), device_(device), costs_(model, figures, device),
       result_{.device = factsOf(model), .measuredOn = std::move(measuredOn)} {}
 
-void DeviceTimeline::add(const Trace& trace, const HostLines& lines) {
-  std::vector<Task> tasks = costs_.tasksOf(trace);
-  Schedule schedule = simulate(tasks, trace.after);
-  Study study(trace, lines, costs_, std::move(tasks), schedule.us);
-  for (report::Advice& advice : advise(study)) addAdvice(std::move(advice));
+void DeviceTimeline::add(const Job& job, std::span<const HostLines> lines) {
+  std::vector<std::vector<Task>> tasks;
+  for (const Trace& trace : job) tasks.push_back(costs_.tasksOf(trace));
+  std::vector<Schedule> schedules;
+  if (job.size() > 1) schedules = simulateTogether(job, tasks);
+  const bool apart = schedules.empty();
+  lacksWaits_ |= apart && job.size() > 1;
 
-  const std::set<int16_t> gpus = gpusOf(trace);
+  // Advice is on each process as if it waited for no other.
+  std::vector<report::Advice> ofJob;
+  for (size_t index = 0; index < job.size(); ++index) {
+    Schedule alone = simulate(tasks[index], job[index].after);
+    Study study(job[index], lines[index], costs_, std::move(tasks[index]), alone.us);
+    for (report::Advice& advice : advise(study))
+      addAdvice(ofJob, std::move(advice), job.size() > 1);
+    if (apart) schedules.push_back(std::move(alone));
+  }
+  for (report::Advice& advice : ofJob) addAdvice(result_.advice, std::move(advice), false);
+
+  const std::set<int16_t> gpus = gpusOf(job);
   double startUs = 0;
   for (const int16_t gpu : gpus) startUs = std::max(startUs, freeAt_[gpu]);
-  for (double& us : schedule.starts) us += startUs;
-  for (double& us : schedule.ends) us += startUs;
-  schedule.us += startUs;
-  for (const int16_t gpu : gpus) freeAt_[gpu] = schedule.us;
-  result_.us = std::max(result_.us, schedule.us);
+  for (size_t index = 0; index < job.size(); ++index) {
+    Schedule& schedule = schedules[index];
+    for (double& us : schedule.starts) us += startUs;
+    for (double& us : schedule.ends) us += startUs;
+    schedule.us += startUs;
+    for (const int16_t gpu : gpus) freeAt_[gpu] = std::max(freeAt_[gpu], schedule.us);
+    result_.us = std::max(result_.us, schedule.us);
 
-  Process process(*this, trace, schedule);
-  process.addWork(lines);
-  process.addRanges();
-  process.addNames();
+    Process process(*this, job[index], schedule);
+    process.addWork(lines[index]);
+    process.addRank();
+    process.addRanges();
+    process.addNames();
+  }
 }
 
 size_t DeviceTimeline::profileOf(uint32_t figures) {
@@ -156,22 +199,13 @@ size_t DeviceTimeline::profileOf(uint32_t figures) {
   return known->second;
 }
 
-// Several processes may run the same code. The words are then those for the first.
-void DeviceTimeline::addAdvice(report::Advice advice) {
-  const auto same = std::ranges::find_if(result_.advice, [&](const report::Advice& other) {
-    return other.rule == advice.rule && other.at == advice.at &&
-           (!advice.at.file.empty() || other.message == advice.message);
-  });
-  if (same == result_.advice.end())
-    result_.advice.push_back(std::move(advice));
-  else
-    same->gainUs += advice.gainUs;
-}
-
 report::DeviceProfile DeviceTimeline::finish(std::vector<std::string>& notices) {
   std::ranges::sort(result_.advice, {}, [](const report::Advice& each) {
     return std::tuple(-each.gainUs, each.at.file, each.at.line, each.rule, each.message);
   });
+  if (lacksWaits_ && device_ == 0)
+    notices.emplace_back("on the timeline no rank waits for another, as the ranks' calls of MPI "
+                         "would deadlock if every collective waited for its participants");
   for (const auto& [symbol, launches] : disturbed_)
     notices.push_back(fmt::format("the time measured for {} of `{}` may be too long, as another "
                                   "stream's kernel was being counted meanwhile",

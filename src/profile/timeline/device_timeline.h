@@ -3,6 +3,7 @@
 
 #include "profile/timeline/costs.h"
 #include "profile/timeline/host_lines.h"
+#include "profile/timeline/jobs.h"
 #include "report/profile.h"
 
 namespace heddle::profile::timeline {
@@ -15,7 +16,8 @@ public:
                  std::string measuredOn);
 
   /// Processes take turns on a GPU, so each starts when the earlier ones have left its GPUs.
-  void add(const Trace& trace, const HostLines& lines);
+  /// Within a job, each has GPUs of its own. There are lines for each process.
+  void add(const Job& job, std::span<const HostLines> lines);
 
   /// Says so in the notices if there is no timeline.
   report::DeviceProfile finish(std::vector<std::string>& notices);
@@ -24,13 +26,13 @@ private:
   class Process;
 
   size_t profileOf(uint32_t figures);
-  void addAdvice(report::Advice advice);
 
   const FigureTable& figures_;
   size_t device_;
   Costs costs_;
   report::DeviceProfile result_;
   uint32_t processes_ = 0;
+  bool lacksWaits_ = false;
   std::map<int16_t, double> freeAt_;              ///< By GPU.
   std::unordered_map<uint32_t, size_t> profiles_; ///< By the table's number.
   std::map<std::string, uint64_t> disturbed_; ///< By symbol, the launches that met a counting pass.

@@ -77,7 +77,7 @@ public:
     Step step{.kind = host.kind, .thread = host.thread, .call = next()};
     hasManaged_ |= host.kind == Kind::Manage;
     if (host.kind == Kind::HostUse) step.detail = addTransfer({});
-    if (host.kind >= Kind::PushRange && host.kind <= Kind::Mark) {
+    if (host.kind >= Kind::PushRange && host.kind <= Kind::Await) {
       step.detail = trace_.annotations.size();
       trace_.annotations.push_back({host.range, std::move(host.domain), std::move(host.text)});
     }

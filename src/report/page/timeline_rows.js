@@ -32,7 +32,7 @@ function tracksOf(events, field, most, labelOf) {
 const byStart = (left, right) => left.startUs - right.startUs;
 
 /** Labels have the number of a process, thread or GPU only if there is more than one. */
-function timelineOf({launches, transfers, ranges, streamNames, threadNames, hasTimeline}) {
+function timelineOf({launches, transfers, ranges, streamNames, threadNames, ranks, hasTimeline}) {
   const events = hasTimeline ? [...ranges, ...transfers, ...launches].sort(byStart) : [];
   const marked = events.filter(event => event.type === "range");
   const work = events.filter(event => event.type !== "range");
@@ -40,15 +40,17 @@ function timelineOf({launches, transfers, ranges, streamNames, threadNames, hasT
     const varies = list.some(event => event[field] !== list[0][field]);
     return event => varies ? `${word}${event[field]} ` : "";
   };
-  const process = numbering(events, "process", "P"), gpu = numbering(work, "gpu", "GPU ");
+  const plain = numbering(events, "process", "P"), gpu = numbering(work, "gpu", "GPU ");
+  const process = event =>
+      ranks?.[event.process] === undefined ? plain(event) : `rank ${ranks[event.process]} `;
   const thread = numbering(marked, "thread", "thread ");
   const nameIn = (names, event, field) => names[`${event.process} ${event[field]}`];
-  const threadLabel = event =>
-      process(event) + (nameIn(threadNames, event, "thread") ?? `${thread(event)}NVTX`);
+  const threadLabel = event => process(event) + (nameIn(threadNames, event, "thread") ??
+                                                 thread(event) + (ranks ? "host" : "NVTX"));
   const streamLabel = event => gpu(event) + process(event) +
                                (nameIn(streamNames, event, "stream") ?? `stream ${event.stream}`);
 
-  const rows = tracksOf(marked, "thread", mostThreads, threadLabel);
+  const rows = tracksOf(marked, "thread", ranks ? mostStreams : mostThreads, threadLabel);
   for (const onGpu of groupBy(work, event => event.gpu).sort(([a], [b]) => a.gpu - b.gpu)) {
     const queued = onGpu.filter(event => !event.migration);
     rows.push(...tracksOf(queued, "stream", mostStreams, streamLabel));
@@ -65,6 +67,8 @@ function titleOf(event) {
 
 function detailsOf(event) {
   const details = [`${time(event.us)}, from ${time(event.startUs)}`];
+  if (event.type === "range" && event.name.startsWith("MPI: MPI"))
+    return ["waits for other ranks", ...details].join(" · ");
   if (event.type === "range")
     return [event.us ? "NVTX range" : "NVTX mark", ...details].join(" · ");
   if (event.type === "launch") {

@@ -30,6 +30,22 @@ TEST_F(Environment, Defaults) {
   EXPECT_FALSE(settings.reportFolder);
 }
 
+TEST_F(Environment, RanksShareTheirHostsCores) {
+  const unsigned cores = usableCores();
+  setenv("OMPI_COMM_WORLD_SIZE", "10000", 1);
+  setenv("OMPI_COMM_WORLD_RANK", "9", 1);
+  for (const unsigned ranks : {1U, 2U, 3U, cores + 1}) {
+    setenv("OMPI_COMM_WORLD_LOCAL_SIZE", std::to_string(ranks).c_str(), 1);
+    unsigned threads = 0;
+    for (unsigned rank = 0; rank < ranks; ++rank) {
+      setenv("OMPI_COMM_WORLD_LOCAL_RANK", std::to_string(rank).c_str(), 1);
+      threads += Settings::fromEnvironment().threads;
+    }
+    EXPECT_EQ(threads, std::max(cores, ranks));
+  }
+  unsetenv("OMPI_COMM_WORLD_RANK");
+}
+
 TEST_F(Environment, SetsEachSetting) {
   setenv(variable::tier, "jit", 1);
   setenv(variable::threads, "12", 1);

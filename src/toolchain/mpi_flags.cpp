@@ -1,0 +1,55 @@
+#include "toolchain/mpi_flags.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/spelling.h"
+#include "toolchain/directives.h"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+namespace heddle::toolchain {
+namespace {
+
+bool usesMpi(std::string_view text) {
+  for (std::string& line : split(lowerCase(text), '\n')) {
+    std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+    line.resize(std::min(line.size(), line.find_first_of(",!/")));
+    if (std::ranges::count(std::array{"#include<mpi.h>", "#include\"mpi.h\"", "usempi",
+                                      "usempi_f08", "include'mpif.h'", "include\"mpif.h\""},
+                           line) != 0)
+      return true;
+  }
+  return false;
+}
+
+} // namespace
+
+Command mpiFlags(const std::filesystem::path& source) {
+  if (!usesMpi(readFile(source).value_or(""))) return {};
+  const std::string_view gcc = gccFor(source);
+  const char* name = gcc == "gcc" ? "mpicc" : gcc == "gfortran" ? "mpifort" : "mpicxx";
+  const auto compiler = findInPath(name);
+  const ToolResult shown = compiler ? runTool({*compiler, "--showme:link"}) : ToolResult();
+  if (!shown.succeeded)
+    fail(ErrorKind::InvalidInput,
+         "{} uses MPI, and Open MPI's {} is not in PATH; install libopenmpi-dev, or build the "
+         "program yourself and run that",
+         source.native(), name);
+  Command flags;
+  std::istringstream words(runTool({*compiler, "--showme:compile"}).output + ' ' + shown.output);
+  for (std::string word; words >> word;) {
+    const bool suitsNvcc =
+        word.starts_with("-I") || word.starts_with("-L") || word.starts_with("-l");
+    if (!gcc.empty() || suitsNvcc)
+      flags.push_back(word);
+    else if (word.starts_with("-Wl,"))
+      flags.push_back("-Xlinker=" + word.substr(4));
+    else
+      flags.push_back("-Xcompiler=" + word);
+  }
+  return flags;
+}
+
+} // namespace heddle::toolchain
