@@ -102,6 +102,8 @@ def test_misused_buffers_are_found_in_their_ranks(job, bugs):
     ranks, _, help_text = take("race-stream", "copy", "pending")
     assert (ranks, help_text) == ([2], "complete MPI_Irecv first, with MPI_Wait or MPI_Test")
     assert take("race-stream", "download", "staged")[0] == [0]
+    assert take("race-stream", "upload", "uploaded")[0] == [0]
+    assert [lines_of(each)[-1] for each in checked.warnings] == [marked_line(BUGS, "uploaded")]
     assert take("uninitialized", "unwritten")[0] == [0]
     assert take("uninitialized", "decide")[0] == [2]
     assert [(kind, each["ranks"]) for (kind, _), each in found.items()] == [("use-after-free", [1])]

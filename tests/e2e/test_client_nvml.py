@@ -54,7 +54,9 @@ def test_the_table(heddle):
 
 def test_the_list_has_uuids_that_select_a_gpu(heddle):
     lines = smi(heddle, "-L", flags=["--device", "summit"]).splitlines()
-    found = [re.fullmatch(r"GPU (\d): .*V100.*virtual\] \(UUID: (GPU-[-\w]{36})\)", x) for x in lines]
+    found = [
+        re.fullmatch(r"GPU (\d): .*V100.*virtual\] \(UUID: (GPU-[-\w]{36})\)", x) for x in lines
+    ]
     assert [int(each[1]) for each in found] == list(range(6))
     query = ["-i", f"{found[4][2]},1,0000:03:00.0", "--query-gpu=index,count", "--format=csv"]
     assert smi(heddle, *query, flags=["--device", "summit"]) == "index, count\n4, 6\n1, 6\n2, 6\n"

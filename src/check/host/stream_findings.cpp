@@ -43,6 +43,9 @@ std::string_view ruleOf(const Overlap& overlap) {
   return pair.find(Host) != nullptr ? hostRule : streamsRule;
 }
 
+/// Only MPI's calls are of a library and in no stream.
+bool isOfMpi(const Actor& actor) { return actor.kind == Library && !actor.stream; }
+
 std::string nameOf(const StreamFacts& stream) {
   if (stream.kind == StreamKind::Legacy) return "the default stream";
   if (stream.kind == StreamKind::PerThread) return "a thread's own default stream";
@@ -64,7 +67,8 @@ public:
   report::Finding write(const Region* region, uint64_t address) {
     finding_.kind =
         rule_ == freeRule ? report::FindingKind::UseAfterFree : report::FindingKind::RaceStream;
-    if (rule_ == flagRule) finding_.severity = report::Severity::Warning;
+    if (rule_ == flagRule || mayBeMadeSynchronous(region))
+      finding_.severity = report::Severity::Warning;
     finding_.message = message();
     finding_.help = help();
     if (region != nullptr)
@@ -81,6 +85,14 @@ public:
   }
 
 private:
+  /// An MPI that knows CUDA sets CU_POINTER_ATTRIBUTE_SYNC_MEMOPS on the buffers that it has seen.
+  bool mayBeMadeSynchronous(const Region* region) const {
+    const Actor& first = *pair_.first.actor;
+    return isOfMpi(*pair_.second.actor) && first.kind == Copy && isWrite(pair_.first.use) &&
+           first.stream->kind <= StreamKind::PerThread && region != nullptr &&
+           region->kind == RegionKind::Device;
+  }
+
   std::string nounOf(const Party& party) const {
     constexpr std::string_view nouns[] = {
         "a kernel",       "a copy",         "a memset", "a stream's write of a value",
@@ -195,8 +207,7 @@ private:
     if (rule_ == freeRule) before = &pair_.besides(pair_.find(Free));
     if (rule_ == earlyRule) before = pair_.find(Allocate);
     const Party& after = pair_.besides(before);
-    // Only MPI's calls are of a library and in no stream.
-    if (before->actor->kind == Library && !before->actor->stream)
+    if (isOfMpi(*before->actor))
       return fmt::format("complete {} first, with MPI_Wait or MPI_Test", nounOf(*before));
     if (!before->actor->stream) return "free the memory only once the host has done with it";
     const std::string stream = nameOf(*before->actor->stream);

@@ -39,7 +39,7 @@ int* filled(int count, int room = n) {
 
 void misuseBuffers() {
   int *whole = filled(n), *small = filled(n / 2, n / 2), *other = filled(n), *part = filled(n - 8),
-      *empty = filled(0), *early = filled(n), *pinned, seen[n / 2];
+      *empty = filled(0), *early = filled(n), *pinned, seen[n / 2] = {};
   cudaMallocHost(&pinned, n * sizeof(int));
   MPI_Request request;
   if (rank == 0) {
@@ -47,8 +47,9 @@ void misuseBuffers() {
     fill<<<1, n>>>(whole, n);
     MPI_Send(whole, n, MPI_INT, 2, 0, world); // @unwaited
     cudaDeviceSynchronize();
-    MPI_Send(part, n, MPI_INT, 1, 0, world); // @unwritten
-    MPI_Send(whole, n / 2, MPI_INT, 2, 0, world);
+    MPI_Send(part, n, MPI_INT, 1, 0, world);                                 // @unwritten
+    cudaMemcpy(whole, seen, sizeof seen, cudaMemcpyHostToDevice);            // @upload
+    MPI_Send(whole, n / 2, MPI_INT, 2, 0, world);                            // @uploaded
     cudaMemcpyAsync(pinned, whole, n * sizeof(int), cudaMemcpyDeviceToHost); // @download
     MPI_Send(pinned, n, MPI_INT, 1, 0, world);                               // @staged
     cudaDeviceSynchronize();
