@@ -8,6 +8,7 @@
 #include "cli/launcher.h"
 #include "cli/probe.h"
 #include "clients/caches.h"
+#include "clients/hooks.h"
 #include "models/model.h"
 #include "report/summary.h"
 #include "toolchain/nvcc.h"
@@ -152,6 +153,7 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
   checkLoaderReaches(program());
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);
+  clients::installHooks(loader_.parent_path() / clients::hooksFolder, options.gpu);
   if (isSource(options)) command_[0] = program();
   if (isLauncher(program())) prepareForLauncher();
 }

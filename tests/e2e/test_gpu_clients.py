@@ -140,6 +140,7 @@ def test_numba(gpu):
     places = overruns(gpu.check(sys.executable, NUMBA, "buggy"))
     assert places.keys() == {"shift", "without_lines"}
     assert_at(places["shift"], NUMBA, "# the read")
+    assert_at(places["without_lines"], NUMBA, "out[i] *= 2")
 
     kernel = named(gpu.profile(sys.executable, NUMBA, "clean")["kernels"], "shift")
     assert counts_by_line(kernel, "global_load_sectors") == {line_of(NUMBA, "# the read"): 159}
