@@ -14,7 +14,11 @@ std::string withoutNumbasTags(std::string name) {
   const size_t first = name.find("[abi:v");
   const size_t between = name.find(']', first);
   if (between == std::string::npos || name.compare(between, 7, "][abi:c") != 0) return name;
-  return name.erase(first, name.find(']', between + 1) + 1 - first);
+  name.erase(first, name.find(']', between + 1) + 1 - first);
+  constexpr std::string_view locals = "_3clocals_3e::"; // Python's `<locals>`, escaped.
+  for (size_t at = 0; (at = name.find(locals, at)) != std::string::npos;)
+    name.erase(at, locals.size());
+  return name;
 }
 
 /// With separate compilation, nvcc puts a code for the file, and the code's length, before the name

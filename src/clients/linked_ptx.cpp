@@ -12,6 +12,7 @@
 #include "ptx/outline.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace heddle::clients {
@@ -74,17 +75,51 @@ void addReadyMade(const Modules& modules, std::vector<std::string>& texts) {
   }
 }
 
+/// Where the `.file` and `.section` directives start that follow a module's functions.
+size_t startOfDebugParts(const ptx::Module& module) {
+  size_t last = 0;
+  for (const ptx::Function& function : module.functions())
+    last = std::max<size_t>(last, function.span.end);
+  const std::string_view text = module.text();
+  return std::min({text.find(".file", last), text.find(".section", last), text.size()});
+}
+
+/// When some inputs are not LTO IR, the linker keeps symbols that it drops from the LTO IR alone.
+/// So two texts differ, but most functions are the same in both, and can have their lines back.
+std::string withBodiesFrom(const ptx::Module& stripped, const ptx::Module& whole) {
+  const auto bodyOf = [](const ptx::Module& module, const ptx::Function& function) {
+    return module.text().substr(function.body.begin, function.body.end - function.body.begin);
+  };
+  std::map<uint32_t, const ptx::Function*, std::greater<>> lastFirst;
+  for (const ptx::Function& function : stripped.functions())
+    if (function.isDefined()) lastFirst[function.body.begin] = &function;
+  std::string text(stripped.text().substr(0, startOfDebugParts(stripped)));
+  bool isChanged = false;
+  for (const auto& [begin, function] : lastFirst) {
+    const ptx::Function* twin = whole.function(function->name);
+    const std::string_view body = bodyOf(stripped, *function);
+    if (!twin || !isStrippedFrom(body, bodyOf(whole, *twin))) continue;
+    text.replace(begin, body.size(), bodyOf(whole, *twin));
+    isChanged = true;
+  }
+  return isChanged ? text.append(whole.text().substr(startOfDebugParts(whole)))
+                   : std::string(stripped.text());
+}
+
 } // namespace
 
-bool holdsLtoIr(const LinkInput& input) { return std::ranges::any_of(imagesIn(input), hasLtoIr); }
+bool holdsLtoIr(const LinkInput& input) {
+  const std::vector<ptx::Bytes> images = imagesIn(input);
+  return !images.empty() && std::ranges::all_of(images, hasLtoIr);
+}
 
 std::vector<std::string> linkedPtx(const ptx::Bytes& cubin, std::span<const LinkInput> inputs,
-                                   const std::string& optimised) {
+                                   const std::optional<std::string>& optimised) {
   auto [target, texts] = ptx::readCubin(cubin);
   Modules modules;
   for (const LinkInput& input : inputs)
     for (const ptx::Bytes& image : imagesIn(input))
-      if (optimised.empty() ? !isLtoIr(image) : !hasLtoIr(image))
+      if (optimised ? !hasLtoIr(image) : !isLtoIr(image))
         std::ranges::move(modulesOf(image, target), std::back_inserter(modules));
 
   for (std::string& text : texts) {
@@ -93,8 +128,10 @@ std::vector<std::string> linkedPtx(const ptx::Bytes& cubin, std::span<const Link
     if (whole != modules.end()) {
       text = (*whole)->text();
       modules.erase(whole);
-    } else if (isStrippedFrom(text, optimised)) {
-      text = optimised;
+    } else if (optimised && isStrippedFrom(text, *optimised)) {
+      text = *optimised;
+    } else if (optimised && !optimised->empty()) {
+      text = withBodiesFrom({text, "a linked cubin"}, {*optimised, "linked LTO IR"});
     }
   }
   if (!modules.empty()) addReadyMade(modules, texts);

@@ -4,6 +4,7 @@
 
 #include "ptx/bytes.h"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,12 +16,12 @@ struct LinkInput {
   std::string name, bytes;
 };
 
-/// Whether it is LTO IR, or a container with some.
+/// Whether it is LTO IR, or a container that has that for each of its modules.
 bool holdsLtoIr(const LinkInput& input);
 
-/// A text for each module. `optimised` is the PTX that the linker makes of all the LTO IR, if any.
-/// Warns of each input that the virtual GPU cannot run.
+/// A text for each module. If the link was optimised, `optimised` is the PTX of its LTO IR, or else
+/// empty if that could not be had. Warns of each input that the virtual GPU cannot run.
 std::vector<std::string> linkedPtx(const ptx::Bytes& cubin, std::span<const LinkInput> inputs,
-                                   const std::string& optimised);
+                                   const std::optional<std::string>& optimised);
 
 } // namespace heddle::clients

@@ -55,9 +55,8 @@ private:
 };
 
 /// nvJitLink gives either a cubin or PTX, and PTX only if all its inputs are LTO IR.
-std::string linkAgainForPtx(const Library& library, const Job& job) {
-  if (std::ranges::count(job.options, "-lto") == 0 || std::ranges::none_of(job.inputs, holdsLtoIr))
-    return "";
+std::optional<std::string> linkAgainForPtx(const Library& library, const Job& job) {
+  if (std::ranges::count(job.options, "-lto") == 0) return std::nullopt;
   std::vector<const char*> options = {"-ptx"};
   for (const std::string& option : job.options) options.push_back(option.c_str());
   if (std::ranges::none_of(job.options, asksForLines)) options.push_back("-lineinfo");

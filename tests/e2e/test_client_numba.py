@@ -48,12 +48,26 @@ def test_counters_are_by_python_line(heddle, python):
     assert counts_by_line(kernel, "global_load_sectors") == loads
 
 
+def test_a_grids_barrier_is_counted_at_its_call(heddle, python):
+    report = json.loads(profile_json(heddle, "--tier", "jit", python, FEATURES, "grid_sync"))
+    kernel = named(report["kernels"], "mirror")
+    assert kernel["kernel"].endswith("__main__::grid_sync::mirror")
+    arrivals = {line_of(FEATURES, "grid.sync()"): 5 * 6}
+    assert counts_by_line(kernel, "global_atomic_requests") == arrivals
+
+
 def test_features_are_right_and_silent(heddle, python):
     checked = check(heddle, python, FEATURES, *RESULTS)
     assert_silent(checked)
     assert json.loads(checked.stdout) == RESULTS
     assert checked.report["launches"] == 8
-    assert "warning" not in checked.stderr
+    assert "warning" not in checked.stderr.lower()
+
+
+def test_lines_that_were_not_asked_for_break_nothing(heddle):
+    checked = check(heddle, python_with("numba"), FEATURES, "awkward_for_lines")
+    assert_silent(checked)
+    assert json.loads(checked.stdout) == {"awkward_for_lines": [5, 3]}
 
 
 def test_bugs_are_found_at_their_lines_even_after_a_run_has_cached_the_kernel(heddle, python):
@@ -66,7 +80,7 @@ def test_bugs_are_found_at_their_lines_even_after_a_run_has_cached_the_kernel(he
     assert race <= set(lines_of(found["race-shared"], None))
     place = found["out-of-bounds"]["locations"][0]
     assert (place["file"], place["line"]) == (str(BUGS), line_of(BUGS, "# the overrun"))
-    assert f"{BUGS.name}:{line_of(BUGS, '# the call')}" in checked.stderr
+    assert f"called from line {line_of(BUGS, '# the call')}" in checked.stderr
 
 
 def test_linked_files_run_if_they_have_ptx(heddle, nvcc, tmp_path):

@@ -61,16 +61,22 @@ def test_features_are_right_and_silent(heddle, python, tmp_path):
 
 
 def test_an_overrun_is_found_at_the_scripts_line(heddle, python, tmp_path):
-    folder = tmp_path / 'odd "name"'
+    folder = tmp_path / "é $x"
     folder.mkdir()
     script = changed_example(folder, ("i < n", "i <= n"), ("x;\n", "x; // \\\\n\n"))
     place = check(heddle, python, script).errors[0]["locations"][0]
     assert (place["file"], place["line"]) == (str(script), line_of(script, "i <= n"))
 
 
-def test_a_generated_source_is_kept_to_be_read(heddle, python, tmp_path):
-    script = changed_example(tmp_path, ('""")', '""".replace("<", "<="))'))
+@pytest.mark.parametrize(
+    ("folder", "change"),
+    [("generated", ('""")', '""".replace("<", "<="))')), ('"quoted"', ("i < n", "i <= n"))],
+)
+def test_a_source_that_has_no_other_place_is_kept(heddle, python, tmp_path, folder, change):
+    (tmp_path / folder).mkdir()
+    script = changed_example(tmp_path / folder, change)
     place = check(heddle, python, script).errors[0]["locations"][0]
+    assert place["file"].endswith(".cu")
     assert place["line"] == line_of(Path(place["file"]), "if (i <= n)")
 
 

@@ -8,7 +8,7 @@ import warnings
 import numpy as np
 from numba import cuda
 
-warnings.simplefilter("ignore")
+warnings.filterwarnings("ignore", ".*(under-utilization|copy overhead)")
 
 
 def zeros(shape, dtype=np.int32):
@@ -77,6 +77,25 @@ def debug():
         kernel[1, 1](out, 1)
     except ValueError as error:
         return [int(out[0]), str(error).rpartition(": ")[2]]
+
+
+def awkward_for_lines():
+    """With `lineinfo=True`, Numba compiles neither of these."""
+    code = 'extern "C" __device__ int five(int* result) { return *result = 5, 0; }'
+    five = cuda.declare_device("five", "int32()", link=cuda.CUSource(code))
+
+    @cuda.jit
+    def calls_cpp(out):
+        out[0] = five()
+
+    @cuda.jit
+    def takes_nothing(out, empty):
+        out[1] = len(empty)
+
+    out = zeros(2)
+    calls_cpp[1, 1](out)
+    takes_nothing[1, 1](out, ((), (), ()))
+    return out.copy_to_host().tolist()
 
 
 def linked(path):

@@ -1,31 +1,75 @@
 """Compiles Numba's kernels and device functions as if each had `lineinfo=True`.
 
-Numba's one variable for this, NUMBA_CUDA_DEBUGINFO, also changes the code and its errors.
+Numba's one variable for this, NUMBA_CUDA_DEBUGINFO, also changes the code and its errors. The
+program did not ask for lines, so they must bring it no warning and no failure.
 """
 
 import functools
+import importlib.util
+import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
+Function = Callable[..., Any]
 
-def _with_lines(compile_function: Callable[..., Any]) -> Callable[..., Any]:
+_retrying = ContextVar("retrying", default=False)
+
+
+def _with_lines(compile_function: Function) -> Function:
     @functools.wraps(compile_function)
     def with_lines(*arguments: Any, **options: Any) -> Any:
-        if not options.get("debug"):
-            options["lineinfo"] = True
-        return compile_function(*arguments, **options)
+        if options.get("debug") or options.get("lineinfo") or _retrying.get():
+            return compile_function(*arguments, **options)
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*Could not find source for function")
+                return compile_function(*arguments, **options | {"lineinfo": True})
+        except Exception as error:
+            # Types are settled before lines matter.
+            if type(error).__name__ == "TypingError":
+                raise
+        # Numba cannot describe some types, such as a tuple of empty tuples.
+        before = _retrying.set(True)
+        try:
+            return compile_function(*arguments, **options)
+        finally:
+            _retrying.reset(before)
 
     return with_lines
 
 
-def adjust(dispatcher: Any) -> None:
-    index_key = dispatcher.CUDACache._index_key
+def _with_own_key(index_key: Function) -> Function:
+    """The key has no options in it, so `cache=True` would find what a plain run left."""
 
-    # The key has no options in it, so `cache=True` would find what a plain run left, with no lines.
     @functools.wraps(index_key)
     def own_key(*arguments: Any, **options: Any) -> tuple[Any, ...]:
         return (*index_key(*arguments, **options), "lineinfo")
 
-    dispatcher.CUDACache._index_key = own_key
+    return own_key
+
+
+def _with_flag_like_nvrtcs(set_flags: Function) -> Function:
+    """LLVM links two modules only if they agree on what a mismatch of a flag means. For this flag
+    Numba says a warning and NVRTC an error, so no kernel with lines could call into CUDA C++."""
+    name, error = "Debug Info Version", 1
+
+    @functools.wraps(set_flags)
+    def like_nvrtcs(builder: Any) -> None:
+        set_flags(builder)
+        flags = builder.module.get_named_metadata("llvm.module.flags").operands
+        flags[:] = [flag for flag in flags if flag.operands[1].string != name]
+        behaviour, version = map(builder._const_int, (error, builder.DEBUG_INFO_VERSION))
+        flags.append(builder.module.add_metadata([behaviour, name, version]))
+
+    return like_nvrtcs
+
+
+def adjust(dispatcher: Any) -> None:
+    # Only numba-cuda has this module, and links LTO IR.
+    if importlib.util.find_spec("numba.cuda.debuginfo"):
+        builder = importlib.import_module("numba.cuda.debuginfo").CUDADIBuilder
+        builder._set_module_flags = _with_flag_like_nvrtcs(builder._set_module_flags)
+    dispatcher.CUDACache._index_key = _with_own_key(dispatcher.CUDACache._index_key)
     dispatcher._Kernel.__init__ = _with_lines(dispatcher._Kernel.__init__)
     dispatcher.compile_cuda = _with_lines(dispatcher.compile_cuda)  # For device functions.

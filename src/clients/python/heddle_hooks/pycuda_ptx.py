@@ -6,7 +6,6 @@ a cubin has no lines, and PyCUDA deletes the file that it compiled.
 
 import functools
 import hashlib
-import json
 import linecache
 import os
 import sys
@@ -20,6 +19,12 @@ from typing import Any
 OPENING, CLOSING = 'extern "C" {\n', "\n}\n"
 
 
+def _can_name(path: Path) -> bool:
+    """ptxas takes no quote in the name of a file, even an escaped one."""
+    text = str(path.absolute())
+    return text.isprintable() and not {'"', "\\"} & set(text)
+
+
 def _find_in_scripts(source: str, scripts: Iterable[str]) -> tuple[Path, int] | None:
     """The first of the files that has the source just once, and the line where it starts."""
     # A Python string may spell one backslash as two.
@@ -31,7 +36,7 @@ def _find_in_scripts(source: str, scripts: Iterable[str]) -> tuple[Path, int] | 
             for start in range(len(lines) - len(wanted) + 1)
             if all(text in lines[at] for at, text in enumerate(wanted, start))
         ]
-        if len(starts) == 1 and Path(script).is_file():
+        if len(starts) == 1 and Path(script).is_file() and _can_name(Path(script)):
             return Path(script), starts[0] + 1
     return None
 
@@ -52,9 +57,9 @@ def _with_place(source: str, scripts: Iterable[str], folder: Path | None) -> str
     rest = source.removeprefix(opening)
     own = rest.removesuffix(CLOSING) if opening else rest
     place = _find_in_scripts(own, scripts) or (folder and (_keep_copy(own, folder), 1))
-    if not place or not (path := str(place[0].absolute())).isprintable():
+    if not place or not _can_name(place[0]):
         return source
-    return f"{opening}#line {place[1]} {json.dumps(path, ensure_ascii=False)}\n{rest}"
+    return f'{opening}#line {place[1]} "{place[0].absolute()}"\n{rest}'
 
 
 def _own_cache(cache: str | None) -> Path | None:
