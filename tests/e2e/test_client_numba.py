@@ -67,7 +67,7 @@ def test_features_are_right_and_silent(heddle, python):
 def test_lines_that_were_not_asked_for_break_nothing(heddle):
     checked = check(heddle, python_with("numba"), FEATURES, "awkward_for_lines")
     assert_silent(checked)
-    assert json.loads(checked.stdout) == {"awkward_for_lines": [5, 3]}
+    assert json.loads(checked.stdout) == {"awkward_for_lines": [5, 3, 13]}
 
 
 def test_bugs_are_found_at_their_lines_even_after_a_run_has_cached_the_kernel(heddle, python):

@@ -2,7 +2,9 @@
 
 import sys
 
-SHOW = "import sys, sitecustomize; print(sitecustomize.MARK, [p for p in sys.path if 'startup' in p])"
+SHOW = (
+    "import sys, sitecustomize; print(sitecustomize.MARK, [p for p in sys.path if 'startup' in p])"
+)
 
 
 def test_the_users_sitecustomize_still_runs_even_in_a_nested_run(heddle, tmp_path):
@@ -24,4 +26,6 @@ def test_a_client_that_a_hook_does_not_know_is_imported_with_a_warning(heddle, t
     program = "from pycuda import compiler as c; print(c.VALUE, type(c.__loader__).__name__)"
     result = heddle("run", sys.executable, "-c", program, env={"PYTHONPATH": tmp_path})
     assert result.stdout == "7 SourceFileLoader\n"
-    assert result.stderr.startswith("heddle: warning: cannot adjust this version of pycuda.compiler")
+    assert result.stderr.startswith(
+        "heddle: warning: cannot adjust this version of pycuda.compiler"
+    )

@@ -80,7 +80,10 @@ def debug():
 
 
 def awkward_for_lines():
-    """With `lineinfo=True`, Numba compiles neither of these."""
+    """With `lineinfo=True`, Numba compiles none of these."""
+    from numba.cuda import config
+
+    config.CUDA_ENABLE_NRT = True
     code = 'extern "C" __device__ int five(int* result) { return *result = 5, 0; }'
     five = cuda.declare_device("five", "int32()", link=cuda.CUSource(code))
 
@@ -92,9 +95,14 @@ def awkward_for_lines():
     def takes_nothing(out, empty):
         out[1] = len(empty)
 
-    out = zeros(2)
+    @cuda.jit
+    def counts_references(out):
+        out[2] = out[:2].max() + out.sum()
+
+    out = zeros(3)
     calls_cpp[1, 1](out)
     takes_nothing[1, 1](out, ((), (), ()))
+    counts_references[1, 1](out)
     return out.copy_to_host().tolist()
 
 

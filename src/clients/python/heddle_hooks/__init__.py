@@ -67,7 +67,9 @@ class _Finder:
             return None
         try:
             finders = (finder for finder in sys.meta_path if hasattr(finder, "find_spec"))
-            spec = next(filter(None, (each.find_spec(name, path, target) for each in finders)), None)
+            spec = next(
+                filter(None, (each.find_spec(name, path, target) for each in finders)), None
+            )
         finally:
             self._hooks[name] = hook
         if spec is not None and spec.loader is not None:

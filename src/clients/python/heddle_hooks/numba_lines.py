@@ -49,27 +49,43 @@ def _with_own_key(index_key: Function) -> Function:
     return own_key
 
 
-def _with_flag_like_nvrtcs(set_flags: Function) -> Function:
+def _make_flag_like_nvrtcs(builder: Any) -> None:
     """LLVM links two modules only if they agree on what a mismatch of a flag means. For this flag
-    Numba says a warning and NVRTC an error, so no kernel with lines could call into CUDA C++."""
+    Numba says a warning, and NVRTC an error."""
     name, error = "Debug Info Version", 1
+    flags = builder.module.get_named_metadata("llvm.module.flags").operands
+    flags[:] = [flag for flag in flags if flag.operands[1].string != name]
+    behaviour, version = map(builder._const_int, (error, builder.DEBUG_INFO_VERSION))
+    flags.append(builder.module.add_metadata([behaviour, name, version]))
 
-    @functools.wraps(set_flags)
-    def like_nvrtcs(builder: Any) -> None:
-        set_flags(builder)
-        flags = builder.module.get_named_metadata("llvm.module.flags").operands
-        flags[:] = [flag for flag in flags if flag.operands[1].string != name]
-        behaviour, version = map(builder._const_int, (error, builder.DEBUG_INFO_VERSION))
-        flags.append(builder.module.add_metadata([behaviour, name, version]))
 
-    return like_nvrtcs
+def _place_calls(function: Any) -> None:
+    """LLVM cannot inline code that has lines at a call that has none, as Numba's reference counts
+    have not. Each takes the place of what comes before it."""
+    instructions = [each for block in function.blocks for each in block.instructions]
+    place = next((each.metadata["dbg"] for each in instructions if "dbg" in each.metadata), None)
+    for instruction in instructions:
+        place = instruction.metadata.get("dbg", place)
+        if place is not None and instruction.opname == "call":
+            instruction.set_metadata("dbg", place)
+
+
+def _linkable_with_cpp(finalize: Function) -> Function:
+    @functools.wraps(finalize)
+    def linkable(builder: Any) -> None:
+        finalize(builder)
+        _make_flag_like_nvrtcs(builder)
+        for function in builder.module.functions:
+            _place_calls(function)
+
+    return linkable
 
 
 def adjust(dispatcher: Any) -> None:
     # Only numba-cuda has this module, and links LTO IR.
     if importlib.util.find_spec("numba.cuda.debuginfo"):
         builder = importlib.import_module("numba.cuda.debuginfo").CUDADIBuilder
-        builder._set_module_flags = _with_flag_like_nvrtcs(builder._set_module_flags)
+        builder.finalize = _linkable_with_cpp(builder.finalize)
     dispatcher.CUDACache._index_key = _with_own_key(dispatcher.CUDACache._index_key)
     dispatcher._Kernel.__init__ = _with_lines(dispatcher._Kernel.__init__)
     dispatcher.compile_cuda = _with_lines(dispatcher.compile_cuda)  # For device functions.
