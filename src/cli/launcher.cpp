@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/process.h"
 #include "base/ranks.h"
 #include "base/settings.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <unistd.h>
 
@@ -25,6 +25,15 @@ std::vector<std::string> variablesLike(std::string_view prefix) {
     if (const std::string_view entry = *each; entry.starts_with(prefix))
       names.emplace_back(entry.substr(0, entry.find('=')));
   return names;
+}
+
+/// Unlike a shell, mpirun looks in its --path first, and in the current folder last.
+std::string findAsLauncher(const std::string& name) {
+  if (name.find('/') != std::string::npos) return name;
+  for (const std::string& folder : split(environmentValue("OMPI_exec_path"), ':'))
+    if (!folder.empty() && isExecutableFile(fs::path(folder) / name))
+      return fs::path(folder) / name;
+  return !findInPath(name) && isExecutableFile(name) ? "./" + name : name;
 }
 
 } // namespace
@@ -55,10 +64,10 @@ void instructLauncher(bool realGpu) {
          fmt::format("{} run {}-- {}", heddle, realGpu ? "--gpu " : "", users).c_str(), 1);
 }
 
-void adoptLaunchersSettings() {
+Command adoptLaunchersSettings(Command words) {
   const std::vector<std::string> names = variablesLike(carried);
   const std::optional<Rank> rank = thisRank();
-  if (names.empty() || !rank) return;
+  if (names.empty() || !rank) return words;
   for (const std::string& name : names) {
     if (const std::string value = environmentValue(name.c_str()); !value.empty())
       setenv(name.c_str() + carried.size(), value.c_str(), 0);
@@ -71,6 +80,9 @@ void adoptLaunchersSettings() {
            "the host of rank {} cannot write in {}, where the ranks' reports are gathered; start "
            "mpirun in a folder that all hosts share, or name one in {}",
            rank->number, folder, sharedFolderVariable);
+  if (const auto end = std::ranges::find(words, "--"); words.end() - end > 1)
+    end[1] = findAsLauncher(end[1]);
+  return words;
 }
 
 } // namespace heddle::cli

@@ -2,7 +2,7 @@
 // through `heddle run`, and to carry this run's settings there.
 #pragma once
 
-#include <filesystem>
+#include "base/process.h"
 
 namespace heddle::cli {
 
@@ -17,7 +17,8 @@ void prepareForLauncher();
 /// Call it once the environment is complete.
 void instructLauncher(bool realGpu);
 
-/// In a rank, takes up the settings that were carried there. Throws Error.
-void adoptLaunchersSettings();
+/// In a rank, takes up the settings that were carried there. Gives Heddle's command line, `words`,
+/// with the program where mpirun would find it. Throws Error.
+Command adoptLaunchersSettings(Command words);
 
 } // namespace heddle::cli

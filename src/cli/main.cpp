@@ -24,9 +24,8 @@ int execute(const ShowText& request) {
 
 int start(const Command& words) {
   leaveEnclosingRun(words);
-  adoptLaunchersSettings();
   watchChildren();
-  const Request request = parseArguments({words.begin() + 1, words.end()});
+  const Request request = parseArguments(adoptLaunchersSettings({words.begin() + 1, words.end()}));
   const int status = std::visit([](const auto& options) { return execute(options); }, request);
   if (std::fflush(stdout) != 0) {
     fail(ErrorKind::System, "cannot write the output: {}", std::strerror(errno));

@@ -141,14 +141,27 @@ private:
 class ProfiledExchange final : public Exchange {
 public:
   uint64_t add(MessageBuffer buffer) override {
+    for (const bool writes : {false, true}) {
+      timeline::Touch touch{UINT64_MAX, 0, writes};
+      for (const Stripe& stripe : writes ? buffer.written : buffer.read)
+        touch = {std::min(touch.start, stripe.start),
+                 std::max(touch.end, stripe.start + stripe.span()), writes};
+      if (touch.start < touch.end) touches_.push_back(touch);
+    }
     const auto& stripes = buffer.read.empty() ? buffer.written : buffer.read;
     const uint64_t first = stripes.empty() ? buffer.address : stripes[0].start;
     return buffer.address +
            (reinterpret_cast<uint64_t>(Driver::get().engine.memory().forDevice(first)) - first);
   }
-  void start(bool /*awaited*/) override {}
+  // A post that no rank awaits, so that advice does not take the copies round it for useless.
+  void start(bool /*awaited*/) override {
+    recordAnnotation({.kind = timeline::Kind::Post, .touches = touches_});
+  }
   void finish(const std::vector<Stripe>* /*arrived*/) override {}
   void detach() override {}
+
+private:
+  std::vector<timeline::Touch> touches_;
 };
 
 class Host final : public ExchangeHost {

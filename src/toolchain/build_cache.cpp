@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <dirent.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 namespace heddle::toolchain {
@@ -51,6 +53,15 @@ std::optional<fs::path> BuildCache::find() const {
   std::error_code ignored;
   if (!name || !fs::is_directory(folder_ / *name, ignored)) return std::nullopt;
   return folder_ / *name;
+}
+
+std::shared_ptr<void> BuildCache::takeTurn() const {
+  std::error_code ignored;
+  fs::create_directories(folder_, ignored);
+  DIR* folder = opendir(folder_.c_str());
+  if (folder == nullptr) return nullptr;
+  flock(dirfd(folder), LOCK_EX);
+  return {folder, closedir};
 }
 
 TemporaryFolder BuildCache::startBuild() const {

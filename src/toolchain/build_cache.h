@@ -8,6 +8,7 @@
 #include "base/files.h"
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,10 @@ public:
 
   /// The folder of a build whose inputs are as they are now.
   std::optional<std::filesystem::path> find() const;
+
+  /// Waits for others that have asked, until they let go of the result. It is for runs that are
+  /// known to start together, and does nothing where folders cannot be locked.
+  std::shared_ptr<void> takeTurn() const;
 
   /// A folder to build in. Throws Error{System}.
   TemporaryFolder startBuild() const;

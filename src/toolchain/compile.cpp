@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/ranks.h"
 #include "toolchain/build_cache.h"
 #include "toolchain/directives.h"
 #include "toolchain/mpi_flags.h"
@@ -198,6 +199,9 @@ Program compile(const CompileRequest& request) {
 
   if (request.cache) {
     const BuildCache cache(*request.cache, recipe(request, arguments));
+    // One rank compiles for all, but for Fortran, which is never kept.
+    const auto turn =
+        thisRank() && gccFor(request.source) != "gfortran" ? cache.takeTurn() : nullptr;
     if (const auto kept = cache.find()) {
       if (isExecutableFile(*kept / name)) return {*kept / name};
       fs::remove_all(*kept); // A cleaner of old files has been here.

@@ -59,7 +59,7 @@ def test_the_example_runs_a_kernel_in_each_rank(job, halo):
 
 @pytest.mark.heavy
 def test_the_example_runs_from_its_source(job):
-    assert job(2).output("run", "--", HALO) == "halo: all 32768 results are right\n"
+    assert job(4).output("run", "--", HALO) == HALO_OUTPUT
 
 
 @either_way
@@ -161,6 +161,28 @@ def test_a_rank_waits_on_the_timeline_for_what_it_receives(job, bugs, inside):
     waits = [each["waiting_us"] for each in report["ranks"]]
     assert waits == pytest.approx([turn, turn, 2 * turn], rel=1e-3)
     assert report["timeline_us"] == pytest.approx(3 * turn, rel=1e-3)
+
+
+def test_an_upload_that_is_sent_on_is_not_called_redundant(job, bugs):
+    report = json.loads(profile_json(job(2), "--", bugs, "forward"))
+    assert {each["rule"] for each in report["advice"]} == {"pageable-transfer"}
+
+
+def test_mpirun_still_finds_a_program_in_its_own_way(job, halo, tmp_path):
+    found = "halo: all 16384 results are right\n"
+    assert job(1, "--path", halo.parent, inside=False).output("run", "--", halo.name) == found
+    (tmp_path / "here").symlink_to(halo)
+    assert job(1, inside=False).output("run", "--", "here") == found
+
+
+@either_way
+def test_reports_from_a_real_gpu_are_merged_too(stand_in, tmp_path, inside):
+    source = PROGRAMS / "mpi/overrun.cu"
+    variables = {name: str(value) for name, value in stand_in.env.items()}
+    launcher = Launcher(stand_in.heddle, tmp_path, "-n", 3, inside=inside, variables=variables)
+    checked = check(launcher, "--gpu", "--", stand_in.build(source, *compile_flags()))
+    checked.assert_found("out-of-bounds", marked_line(source, "overrun"))
+    assert (checked.only("out-of-bounds")["ranks"], checked.report["launches"]) == ([1, 2], 3)
 
 
 def test_a_call_that_cannot_take_device_memory_fails_by_name(job, bugs):

@@ -88,9 +88,9 @@ private:
   /// An MPI that knows CUDA sets CU_POINTER_ATTRIBUTE_SYNC_MEMOPS on the buffers that it has seen.
   bool mayBeMadeSynchronous(const Region* region) const {
     const Actor& first = *pair_.first.actor;
-    return isOfMpi(*pair_.second.actor) && first.kind == Copy && isWrite(pair_.first.use) &&
-           first.stream->kind <= StreamKind::PerThread && region != nullptr &&
-           region->kind == RegionKind::Device;
+    return isOfMpi(*pair_.second.actor) && (first.kind == Copy || first.kind == Fill) &&
+           isWrite(pair_.first.use) && first.stream->kind <= StreamKind::PerThread &&
+           region != nullptr && region->kind == RegionKind::Device;
   }
 
   std::string nounOf(const Party& party) const {

@@ -107,7 +107,7 @@ private:
   Role roleOf(uint32_t index) const {
     const Step& step = trace_.steps[index];
     if (step.kind == Kind::Free || step.kind == Kind::Event || step.kind == Kind::Foreign ||
-        step.kind == Kind::HostUse || trace_.mayUseAnyMemory(index))
+        step.kind == Kind::HostUse || step.kind == Kind::Post || trace_.mayUseAnyMemory(index))
       return Role::Fence;
     if (!trace_.crossesHostLink(step) || !study_.remains(index)) return Role::Stays;
 

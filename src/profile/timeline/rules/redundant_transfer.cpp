@@ -40,7 +40,7 @@ public:
       if (kind == Kind::Kernel || kind == Kind::Foreign) unread_.clear();
       // A real GPU's bytes are not compared, so whatever might have written them counts.
       if (trace.mayUseAnyMemory(index)) copied_.clear();
-      if (kind != Kind::Kernel && kind != Kind::Free) continue;
+      if (kind != Kind::Kernel && kind != Kind::Free && kind != Kind::Post) continue;
       for (const Touch& touch : trace.touches[index]) {
         if (touch.writes || kind == Kind::Free) copied_.erase(touch.start, touch.end);
         unread_.erase(touch.start, touch.end);

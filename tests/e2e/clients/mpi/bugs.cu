@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <sched.h>
 #include <string>
+#include <vector>
 
 constexpr int n = 64;
 const MPI_Comm world = MPI_COMM_WORLD;
@@ -96,6 +97,21 @@ void relay() {
   cudaFree(memory);
 }
 
+// No kernel reads what is uploaded, but MPI does.
+void forward() {
+  std::vector<int> values(1 << 20);
+  const size_t bytes = values.size() * sizeof(int);
+  int* memory;
+  cudaMalloc(&memory, bytes);
+  for (int round = 1; round <= 3; ++round) {
+    values[0] = round;
+    if (rank == 0) cudaMemcpy(memory, values.data(), bytes, cudaMemcpyHostToDevice);
+    cudaDeviceSynchronize();
+    MPI_Bcast(memory, values.size(), MPI_INT, 0, world);
+  }
+  cudaFree(memory);
+}
+
 void attach() {
   MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
   int* memory = filled(n);
@@ -117,6 +133,7 @@ int main(int, char** words) {
   if (choice == "buffers") misuseBuffers();
   if (choice == "kill" || choice == "abort") die(choice);
   if (choice == "relay") relay();
+  if (choice == "forward") forward();
   if (choice == "attach") attach();
   if (choice == "cores") countCores();
   return MPI_Finalize();
