@@ -2,6 +2,7 @@
 #include "mpi/wrappers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle::mpi {
 namespace {
@@ -54,8 +55,9 @@ private:
 class Completion {
 public:
   Completion(Call& call, const Request* requests, int count, int statuses) : call_(call) {
-    for (int index = 0; requests != nullptr && index < count; ++index)
-      pending_.push_back(Requests::get().find(requests[index]));
+    if (requests != nullptr && count > 0) requests_.assign(requests, requests + count);
+    for (Request request : requests_)
+      if (!pending_.contains(request)) pending_[request] = Requests::get().find(request);
     if (call.following() == 0) {
       own_.resize(std::max(statuses, 0));
       call.following() = reinterpret_cast<Word>(own_.data());
@@ -69,10 +71,10 @@ public:
 
   /// `place` is that of its status.
   void complete(int index, int place, bool freesIt = true) {
-    if (static_cast<size_t>(index) >= pending_.size()) return;
+    if (static_cast<size_t>(index) >= requests_.size()) return;
     const Status& status = reinterpret_cast<const Status*>(call_.following())[place];
     if (result_ == errorInStatus && status.error == errorPending) return;
-    for (const Pointer& pending : pending_[index]) {
+    for (const Pointer& pending : std::exchange(pending_[requests_[index]], {})) {
       if (freesIt && !pending->isPersistent && !Requests::get().remove(pending)) continue;
       if (!shown_ && pending->traffic.isActive()) shown_.emplace(call_.name());
       pending->traffic.finish(answered() ? &status : nullptr);
@@ -81,7 +83,8 @@ public:
 
 private:
   Call& call_;
-  std::vector<std::vector<Pointer>> pending_;
+  std::vector<Request> requests_;
+  std::unordered_map<Request, std::vector<Pointer>> pending_;
   std::vector<Status> own_;
   int result_ = success;
   std::optional<OnTimeline> shown_; ///< A program may poll a million times for nothing.

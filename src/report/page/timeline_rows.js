@@ -68,7 +68,7 @@ function titleOf(event) {
 function detailsOf(event) {
   const details = [`${time(event.us)}, from ${time(event.startUs)}`];
   if (event.type === "range" && event.name.startsWith("MPI: MPI"))
-    return ["waits for other ranks", ...details].join(" · ");
+    return ["call of MPI", ...details].join(" · ");
   if (event.type === "range")
     return [event.us ? "NVTX range" : "NVTX mark", ...details].join(" · ");
   if (event.type === "launch") {
