@@ -3,9 +3,10 @@
 #include "base/host_limits.h"
 #include "base/log.h"
 #include "base/log_once.h"
+#include "base/ranks.h"
 #include "driver/checked_memory.h"
 #include "driver/context.h"
-#include "driver/device.h"
+#include "driver/driver.h"
 #include "driver/model_support.h"
 #include "driver/profiled.h"
 
@@ -131,6 +132,10 @@ Allocations::Pointer Allocations::make(Context& context, MemoryKind kind, std::b
 }
 
 void Allocations::add(const Pointer& allocation) {
+  // An MPI that knows CUDA asks this for its buffers. With no tool, Heddle cannot tell which they
+  // are.
+  static const bool isPlainRank = thisRank() && !Driver::get().checker && recorder() == nullptr;
+  if (isPlainRank) allocation->syncMemops = true;
   beginLife(*allocation);
   recordAllocation(*allocation);
   const std::lock_guard lock(mutex_);

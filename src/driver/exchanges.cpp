@@ -2,6 +2,7 @@
 #include "base/exchange.h"
 #include "check/host/host_touches.h"
 #include "check/host/message_check.h"
+#include "driver/context.h"
 #include "driver/driver.h"
 #include "driver/profiled.h"
 
@@ -10,6 +11,20 @@
 
 namespace heddle::driver {
 namespace {
+
+/// Sets CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, as Open MPI does on the buffers that it shares. That also
+/// waits for earlier copies and memsets, but a kernel before them may be waiting for this message.
+Allocations::Pointer makeSynchronous(uint64_t address) {
+  Allocations::Pointer allocation = Driver::get().allocations.find(address);
+  if (!allocation || allocation->kind != MemoryKind::Device ||
+      allocation->syncMemops.exchange(true) || !allocation->context->active())
+    return allocation;
+  const Context& context = *allocation->context;
+  const auto deadline = Clock::now() + std::chrono::seconds(1);
+  for (const Milestone& milestone : context.unfinished(*context.legacyStream()))
+    milestone.progress->await(milestone.ticket, deadline);
+  return allocation;
+}
 
 /// Takes the place of a buffer that is not all there, so that the program can go on: what is
 /// missing is sent as zeros, and lost when it is received.
@@ -120,7 +135,7 @@ private:
     for (const check::Area& area : areas) {
       const uint64_t start = area.rows.start;
       if (!held_.empty() && start - held_.back()->address() < held_.back()->bytes) continue;
-      if (auto allocation = driver_.allocations.find(start)) held_.push_back(std::move(allocation));
+      if (auto allocation = makeSynchronous(start)) held_.push_back(std::move(allocation));
     }
   }
 
@@ -150,6 +165,7 @@ public:
     }
     const auto& stripes = buffer.read.empty() ? buffer.written : buffer.read;
     const uint64_t first = stripes.empty() ? buffer.address : stripes[0].start;
+    makeSynchronous(first);
     return buffer.address +
            (reinterpret_cast<uint64_t>(Driver::get().engine.memory().forDevice(first)) - first);
   }

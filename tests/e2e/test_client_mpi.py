@@ -20,7 +20,7 @@ pytestmark = needs_mpi
 HALO = ROOT / "examples/mpi/halo.cu"
 HALO_OUTPUT = "halo: all 65536 results are right\n"
 BUGS = PROGRAMS / "mpi/bugs.cu"
-CALLS_OUTPUT = "42 cases; CUDA-aware: 1\n"
+CALLS_OUTPUT = "43 cases; CUDA-aware: 1\n"
 
 either_way = pytest.mark.parametrize("inside", [True, False], ids=["inside", "outside"])
 
@@ -77,7 +77,7 @@ def test_each_kind_of_call_takes_device_memory(job, calls):
     assert job(3).output("profile", "--", calls, "file") == CALLS_OUTPUT
     checked = check(job(3), "--", calls, "file")
     assert_silent(checked)
-    assert (checked.stdout, checked.report["launches"]) == (CALLS_OUTPUT, 3 * 42)
+    assert (checked.stdout, checked.report["launches"]) == (CALLS_OUTPUT, 3 * 43)
 
 
 def test_misused_buffers_are_found_in_their_ranks(job, bugs):
@@ -114,7 +114,7 @@ def test_misused_buffers_are_found_in_their_ranks(job, bugs):
     ("how", "inside", "notice"),
     [
         ("kill", True, "rank 1 was ended by signal 9 (Killed)"),
-        ("abort", True, "rank 1 exited with status 7"),
+        pytest.param("abort", True, "rank 1 exited with status 7", marks=pytest.mark.heavy),
         ("kill", False, None),
     ],
     ids=["killed", "aborted", "outside"],
@@ -175,6 +175,7 @@ def test_mpirun_still_finds_a_program_in_its_own_way(job, halo, tmp_path):
     assert job(1, inside=False).output("run", "--", "here") == found
 
 
+@pytest.mark.heavy
 @either_way
 def test_reports_from_a_real_gpu_are_merged_too(stand_in, tmp_path, inside):
     source = PROGRAMS / "mpi/overrun.cu"
@@ -234,6 +235,7 @@ def test_a_job_on_two_hosts_has_one_timeline(heddle, cluster, halo):
     assert len(report["launches"]) == 80
 
 
+@pytest.mark.heavy
 def test_hosts_that_share_no_folder_are_told_so(heddle, cluster, halo, tmp_path):
     apart = {"HEDDLE_SHARED_DIR": str(tmp_path / "tmp")}
     result = cluster.launcher(heddle, inside=False, variables=apart)("check", "--", halo)

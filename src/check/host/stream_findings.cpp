@@ -85,7 +85,7 @@ public:
   }
 
 private:
-  /// An MPI that knows CUDA sets CU_POINTER_ATTRIBUTE_SYNC_MEMOPS on the buffers that it has seen.
+  /// An MPI that knows CUDA may wait for these, though not on every path that a message can take.
   bool mayBeMadeSynchronous(const Region* region) const {
     const Actor& first = *pair_.first.actor;
     return isOfMpi(*pair_.second.actor) && (first.kind == Copy || first.kind == Fill) &&

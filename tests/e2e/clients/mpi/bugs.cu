@@ -49,8 +49,8 @@ void misuseBuffers() {
     MPI_Send(whole, n, MPI_INT, 2, 0, world); // @unwaited
     cudaDeviceSynchronize();
     MPI_Send(part, n, MPI_INT, 1, 0, world);                                 // @unwritten
-    cudaMemcpy(whole, seen, sizeof seen, cudaMemcpyHostToDevice);            // @upload
-    MPI_Send(whole, n / 2, MPI_INT, 2, 0, world);                            // @uploaded
+    cudaMemcpy(other, seen, sizeof seen, cudaMemcpyHostToDevice);            // @upload
+    MPI_Send(other, n / 2, MPI_INT, 2, 0, world);                            // @uploaded
     cudaMemcpyAsync(pinned, whole, n * sizeof(int), cudaMemcpyDeviceToHost); // @download
     MPI_Send(pinned, n, MPI_INT, 1, 0, world);                               // @staged
     cudaDeviceSynchronize();

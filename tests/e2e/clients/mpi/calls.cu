@@ -6,6 +6,7 @@
 
 #include <cstdio>
 #include <functional>
+#include <utility>
 #include <vector>
 
 constexpr int n = 6;
@@ -94,6 +95,20 @@ void testMessages() {
        MPI_Type_free(&column));
 }
 
+// Once MPI has seen a buffer, a memset of it needs no wait.
+void testMemset() {
+  constexpr int count = 1 << 20;
+  bool onHost = true;
+  TEST(count, 1, {
+    MPI_Sendrecv(out, 1, MPI_INT, next, 0, in, 1, MPI_INT, previous, 0, world, nullptr);
+    if (std::exchange(onHost, false))
+      out[count - 1] = 0x01010101;
+    else
+      cudaMemset(out, 1, count * sizeof(int));
+    MPI_Sendrecv(out + count - 1, 1, MPI_INT, next, 0, in, 1, MPI_INT, previous, 0, world, nullptr);
+  });
+}
+
 void testCollectives() {
   const int all = n * ranks, root = 1, atRoot = rank == root ? all : 1;
   std::vector<int> sizes(ranks), starts(ranks), byteStarts(ranks), ones(ranks, 1), places(ranks);
@@ -161,6 +176,7 @@ int main(int, char** words) {
   MPI_Comm_size(world, &ranks);
   next = (rank + 1) % ranks, previous = (rank + ranks - 1) % ranks;
   testMessages();
+  testMemset();
   testCollectives();
   testWindowsAndFiles(words[1]);
   if (rank == 0) std::printf("%d cases; CUDA-aware: %d\n", cases, MPIX_Query_cuda_support());
