@@ -7,6 +7,7 @@ include(cmake/Cuda.cmake)
 include(cmake/DeviceCode.cmake)
 
 add_subdirectory(src)
+add_subdirectory(python)
 
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
 if(BUILD_TESTING)

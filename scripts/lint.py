@@ -16,6 +16,8 @@ from workspace import ROOT, development_cache
 
 CLANG_FORMAT = "clang-format-19"
 PYTHON_TOOLS = ("mypy==1.18.2", "ruff==0.14.0")
+# What python/heddle imports, for mypy to read the types of.
+TYPED_IMPORTS = ("numpy==2.4.6", "pytest==8.4.2")
 
 
 def project_files(within: Sequence[Path]) -> list[Path]:
@@ -28,11 +30,12 @@ def project_files(within: Sequence[Path]) -> list[Path]:
 
 def python_tool(name: str) -> Path:
     """A linter at its pinned version, installed on first use."""
-    folder = development_cache() / "-".join(PYTHON_TOOLS).replace("==", "-")
+    packages = PYTHON_TOOLS + TYPED_IMPORTS
+    folder = development_cache() / "-".join(packages).replace("==", "-")
     if not (folder / "complete").exists():
         print(f"lint: installing {' and '.join(PYTHON_TOOLS)} into {folder}", flush=True)
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *PYTHON_TOOLS], check=True)
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True)
         (folder / "complete").touch()
     return folder / "bin" / name
 

@@ -7,7 +7,7 @@ std::atomic<uint64_t>& Findings::report(const Key& key,
                                         uint64_t occurrences) {
   const std::lock_guard lock(mutex_);
   std::atomic<uint64_t>*& count = counts_[key];
-  if (count == nullptr) {
+  if (count == nullptr || !report::FindingLog::isOpen(*count)) {
     report::Finding finding = describe();
     finding.rule = key.rule;
     count = &log_.add(finding);

@@ -64,6 +64,14 @@ void addCheckOptions(CLI::App& check, CheckOptions& options) {
   addRunOptions(check, options.run);
 }
 
+void addClaimOptions(CLI::App& claim, ClaimOptions& options) {
+  claim.group(""); // `heddle --help` is for people.
+  claim.add_option("FOLDER", options.folder, "$HEDDLE_CHECK_DIR, or a folder inside it")
+      ->type_name("")
+      ->required();
+  claim.add_flag("--pass-over", options.passOver, "Leave them to the report at the end");
+}
+
 void addProfileOptions(CLI::App& profile, ProfileOptions& options) {
   profile.add_flag("--details", options.details, "Show each kernel's counters and hottest lines");
   addRepeatable(profile, "--kernel", options.kernels, "PATTERN",
@@ -151,6 +159,9 @@ Request parseArguments(const Command& words) {
   CLI::App& calibrate = *app.add_subcommand("calibrate", "Measure a real GPU and write its model");
   addCalibrateOptions(calibrate, calibrateOptions);
   const CLI::App& doctor = *app.add_subcommand("doctor", "Check this machine and installation");
+  ClaimOptions claimOptions;
+  CLI::App& claim = *app.add_subcommand("claim", "For test runners: take a check's new findings");
+  addClaimOptions(claim, claimOptions);
 
   Command own = words;
   const Command* command = nullptr;
@@ -173,6 +184,7 @@ Request parseArguments(const Command& words) {
          "'{}' is not a subcommand; use `heddle run COMMAND`, or see `heddle --help`", words[0]);
   }
 
+  if (claim.parsed()) return claimOptions;
   if (devices.parsed()) return devicesOptions;
   if (occupancy.parsed()) return occupancyOptions;
   if (calibrate.parsed()) return calibrateOptions;

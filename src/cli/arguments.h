@@ -32,6 +32,11 @@ struct CheckOptions {
   bool failOnWarnings = false;
 };
 
+struct ClaimOptions {
+  std::string folder;
+  bool passOver = false;
+};
+
 struct ProfileOptions {
   RunOptions run;
   std::optional<std::string> json, html, trace, baseline, tolerance;
@@ -61,7 +66,7 @@ struct ShowText {
   std::string text;
 };
 
-using Request = std::variant<RunOptions, CheckOptions, ProfileOptions, DevicesOptions,
+using Request = std::variant<RunOptions, CheckOptions, ClaimOptions, ProfileOptions, DevicesOptions,
                              OccupancyOptions, CalibrateOptions, DoctorOptions, ShowText>;
 
 /// `words` does not include the program's name. Throws Error{InvalidInput}.

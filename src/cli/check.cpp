@@ -14,10 +14,12 @@
 #include "clients/caches.h"
 #include "loader/names.h"
 #include "report/check_writers.h"
+#include "report/terms.h"
 #include "report/units.h"
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <fmt/format.h>
 #include <sys/wait.h>
@@ -79,7 +81,7 @@ public:
 private:
   void announce(const report::CheckReport& found) {
     for (const report::Diagnostic& diagnostic : found.diagnostics)
-      if (announced_.insert(diagnostic.key()).second)
+      if (!diagnostic.isClaimed && announced_.insert(diagnostic.key()).second)
         logNote("found so far: " + briefText(diagnostic, run_));
   }
 
@@ -120,6 +122,8 @@ int check(const CheckOptions& options) {
                 true);
   Gathering gathering(variable::checkFolder);
   if (!options.run.gpu) receiveNvtx();
+  // PyTorch's pool would hide the bounds of tensors, and here it saves no time.
+  if (!options.run.gpu) setenv("PYTORCH_NO_CUDA_MEMORY_CACHING", "1", 0);
   if (options.run.gpu) clients::separateCaches(true);
   const Settings settings = Settings::fromEnvironment();
   std::error_code ignored;
@@ -137,6 +141,7 @@ int check(const CheckOptions& options) {
   Outputs outputs({{options.json, [&] { return checkJson(found, run); }},
                    {options.sarif, [&] { return checkSarif(found, run); }}},
                   std::move(inputs));
+  report::leaveTerms(folder.path(), {run.folder, options.failOnWarnings, suppressions});
   Monitor monitor(run, std::move(suppressions));
   Replays replays(options.run.gpu, gathering.own());
   run.waitStatus = job.supervise([&](bool ended) {
@@ -154,8 +159,7 @@ int check(const CheckOptions& options) {
 
   if (wasInterrupted(run.waitStatus)) return run.waitStatus;
   if (!written) return W_EXITCODE(loader::failureStatus, 0);
-  if (found.count(Severity::Error) > 0 || (options.failOnWarnings && !found.diagnostics.empty()))
-    return W_EXITCODE(findingsStatus, 0);
+  if (found.fails(options.failOnWarnings)) return W_EXITCODE(findingsStatus, 0);
   return found.complete ? run.waitStatus : W_EXITCODE(loader::failureStatus, 0);
 }
 

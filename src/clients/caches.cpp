@@ -26,7 +26,9 @@ void separateCaches(bool realGpu) {
   const std::string suffix = realGpu ? "" : "-cpu";
   const auto ours = clientsFolder();
   for (const auto& [variable, client] :
-       {std::pair("CUPY_CACHE_DIR", "cupy"), std::pair("NUMBA_CACHE_DIR", "numba")}) {
+       {std::pair("CUPY_CACHE_DIR", "cupy"), std::pair("NUMBA_CACHE_DIR", "numba"),
+        std::pair("TRITON_CACHE_DIR", "triton")}) {
+    if (realGpu && client == std::string_view("triton")) continue;
     const fs::path chosen = environmentValue(variable);
     const fs::path usual = ours ? *ours / (client + suffix) : "";
     const std::string within = "heddle" + suffix;

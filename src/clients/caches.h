@@ -1,5 +1,6 @@
 // CuPy and Numba cache cubins. Those made without Heddle have no PTX, and those that the virtual
 // GPU links have nothing else, so no two of these kinds of run may share a cache.
+// Triton's cubins serve everywhere, but its cache also has what autotuning chose by a CPU's times.
 #pragma once
 
 namespace heddle::clients {

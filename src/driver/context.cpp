@@ -45,8 +45,7 @@ void Context::activate() {
   limits_[CU_LIMIT_PERSISTING_L2_CACHE_SIZE] =
       size_t{3} * device_.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) / 16;
   std::ranges::fill(fixedLimits_, false);
-  fault_ = CUDA_SUCCESS;
-  faulted_ = {};
+  clearFault();
   const std::lock_guard lock(mutex_);
   legacy_ = std::make_shared<Stream>(shared_from_this(), CU_STREAM_DEFAULT, 0);
   life_ = uniqueId();
@@ -89,6 +88,11 @@ void Context::setFault(CUresult code) {
   // Before any call can fail where it would have waited.
   if (const auto& order = Driver::get().order) order->forgiveAll();
   if (fault_.compare_exchange_strong(none, code)) faulted_.request_stop();
+}
+
+void Context::clearFault() {
+  faulted_ = {};
+  fault_ = CUDA_SUCCESS;
 }
 
 void Context::requireUsable() const {

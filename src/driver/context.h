@@ -54,6 +54,8 @@ public:
   CUresult fault() const { return fault_; }
   /// Only the first fault counts. It stops the context's other kernels, as on a GPU.
   void setFault(CUresult code);
+  /// No GPU can do this. The context must have no work left.
+  void clearFault();
   std::stop_token faultToken() const { return faulted_.get_token(); }
   /// Refuses with the sticky error, or because the context is destroyed.
   void requireUsable() const;

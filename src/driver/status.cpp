@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/log_once.h"
 #include "driver/checked_errors.h"
+#include "driver/log_callbacks.h"
 
 #include <new>
 
@@ -33,6 +34,7 @@ CUresult codeOf(const std::exception& exception) {
   if (const auto* refusal = dynamic_cast<const Refusal*>(&exception)) return refusal->code;
   if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) return CUDA_ERROR_OUT_OF_MEMORY;
   logOnce(logError, exception.what());
+  tellLogCallbacks(exception.what());
   giveReason(exception.what());
   const auto* error = dynamic_cast<const Error*>(&exception);
   return error != nullptr ? codeFor(error->kind()) : CUDA_ERROR_UNKNOWN;

@@ -1,5 +1,6 @@
 #include "loader/builtin_runtime.h"
 
+#include "base/pytorch.h"
 #include "loader/forwarding.h"
 #include "loader/loaded_object.h"
 #include "loader/names.h"
@@ -72,6 +73,14 @@ void refuse(bool fatal, Message message) {
   sayError(message);
 }
 
+bool refuseForPyTorch(std::string_view soname, bool fatal) {
+  // This one looks into the driver as it loads, even if PyTorch is only to use the CPU.
+  if (soname.starts_with("libcusparseLt.")) return true;
+  static bool said = false;
+  if (!std::exchange(said, true) || fatal) refuse(fatal, {pyTorchAdvice});
+  return true;
+}
+
 } // namespace
 
 bool replaceRuntime(const link_map& object) {
@@ -87,6 +96,7 @@ bool replaceRuntime(const link_map& object) {
 bool refuseRuntime(const link_map& object, bool fatal) {
   const std::string_view soname = LoadedObject(object).soname();
   if (isNvidiaLibrary(soname)) {
+    if (process.holdsPyTorch) return refuseForPyTorch(soname, fatal);
     // These libraries load each other, and one message is enough for all.
     static bool said = false;
     if (!std::exchange(said, true) || fatal) {
@@ -99,6 +109,7 @@ bool refuseRuntime(const link_map& object, bool fatal) {
   const MappedFile mapped(process.fileOf(object));
   const ElfFile file(mapped.bytes());
   if (!holdsRuntime(mapped, file)) return false;
+  if (isPyTorchLibrary(object.l_name)) return refuseForPyTorch(soname, fatal);
   if (runtimeSymbols(object, file).generation() == Generation::Older) {
     refuse(fatal,
            {process.nameOf(object), " holds the runtime of CUDA 11 or older, which Heddle "

@@ -1,5 +1,6 @@
 #include "loader/process.h"
 
+#include "base/pytorch.h"
 #include "loader/elf_file.h"
 #include "loader/loaded_object.h"
 #include "loader/names.h"
@@ -21,6 +22,7 @@ constinit Process process;
 
 void Process::add(const link_map& object, Lmid_t space) {
   if (space == LM_ID_BASE && LoadedObject(object).soname() == "libc.so.6") libc = &object;
+  if (isPyTorchLibrary(object.l_name)) holdsPyTorch = true;
 }
 
 // After `ld.so PROGRAM`, the kernel's idea of the executable is the dynamic linker.

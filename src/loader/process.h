@@ -15,6 +15,7 @@ struct Process {
   InstalledPath driver{};       ///< What the process gets for libcuda.so.1.
   InstalledPath runtime{}, runtime12{};
   const link_map* libc = nullptr;
+  bool holdsPyTorch = false;
   bool started = false; ///< Whether what loads from now on comes through `dlopen`.
 
   /// Takes note of an object that has been mapped.

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/pytorch.h"
 #include "ptx/assembly.h"
 #include "ptx/bytes.h"
 #include "ptx/characters.h"
@@ -36,9 +37,9 @@ public:
 
   std::vector<std::unique_ptr<Module>> gather(const Bytes& image) {
     if (!image_.linked.empty()) keepLinked({image_.linked.data(), image_.linked.size(), name_});
-    if (!(isWrapper(image) ? addWrapper(image) : add(image)))
-      fail(ErrorKind::NoPtx, "{} has no PTX, which is what Heddle runs: {}", name_, advice());
-    return std::move(modules_);
+    if (isWrapper(image) ? addWrapper(image) : add(image)) return std::move(modules_);
+    if (isPyTorchLibrary(name_)) fail(ErrorKind::NoPtx, "{}", pyTorchAdvice);
+    fail(ErrorKind::NoPtx, "{} has no PTX, which is what Heddle runs: {}", name_, advice());
   }
 
 private:

@@ -17,6 +17,7 @@ Diagnostic diagnose(const LoggedFinding& logged, std::optional<uint32_t> rank,
                     PlaceFinder& finder) {
   Diagnostic diagnostic{.finding = logged.finding, .count = logged.count};
   if (rank) diagnostic.ranks = {*rank};
+  diagnostic.isClaimed = logged.standing == Standing::Claimed;
   for (const Location& location : logged.finding.locations)
     diagnostic.places.push_back(finder.find(location, logged.addresses));
   for (const Location& location : logged.finding.related)
@@ -52,6 +53,7 @@ std::vector<Diagnostic> merge(Found& found) {
         groups.try_emplace({diagnostic.key(), diagnostic.suppressedBy}, diagnostic);
     if (!isNew) group->second.count += diagnostic.count;
     group->second.ranks.insert(diagnostic.ranks.begin(), diagnostic.ranks.end());
+    group->second.isClaimed &= diagnostic.isClaimed;
   }
   std::vector<Diagnostic> merged;
   for (const Severity severity : {Severity::Error, Severity::Warning})
@@ -117,6 +119,12 @@ Diagnostic::Key Diagnostic::key() const {
 size_t CheckReport::count(Severity severity) const {
   return std::ranges::count(diagnostics, severity,
                             [](const Diagnostic& each) { return each.finding.severity; });
+}
+
+bool CheckReport::fails(bool onWarnings) const {
+  return std::ranges::any_of(diagnostics, [&](const Diagnostic& each) {
+    return !each.isClaimed && (onWarnings || each.finding.severity == Severity::Error);
+  });
 }
 
 CheckReport mergeFindings(std::span<const ProcessLog> logs, const CheckSettings& settings,

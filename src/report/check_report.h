@@ -16,6 +16,7 @@ struct Diagnostic {
   uint64_t count = 0;
   const Suppression* suppressedBy = nullptr;
   std::set<uint32_t> ranks; ///< Of an MPI job, in which it was seen.
+  bool isClaimed = false; ///< A test runner has shown every occurrence, and failed its test.
 
   /// The kind, and the rule if that adds to it: "race-global/same-value".
   std::string code() const;
@@ -35,6 +36,8 @@ struct CheckReport {
   std::set<uint32_t> ranks;               ///< Of an MPI job, that used CUDA.
 
   size_t count(Severity severity) const;
+  /// Whether a finding that no test runner has claimed is grave enough to fail the run.
+  bool fails(bool onWarnings) const;
 };
 
 /// The report points into `suppressions`.

@@ -183,6 +183,8 @@ std::vector<std::string> closingNotes(const CheckReport& report, const CheckedRu
     notes.push_back(fmt::format("{} suppressed {}", describe(*entry), counted(count, "finding")));
   for (const Suppression* entry : report.unusedSuppressions)
     notes.push_back(describe(*entry) + " matched nothing");
+  if (const size_t claimed = std::ranges::count(report.diagnostics, true, &Diagnostic::isClaimed))
+    notes.push_back(fmt::format("{} went to the tests' own reports", counted(claimed, "finding")));
   if (run.waitStatus != 0) notes.push_back(failureText(run.waitStatus));
   return notes;
 }
@@ -233,10 +235,15 @@ std::string summary(const CheckReport& report, const CheckedRun& run) {
 
 } // namespace
 
-std::string checkText(const CheckReport& report, const CheckedRun& run, bool colour) {
+std::string findingsText(const CheckReport& report, const CheckedRun& run, bool colour) {
   TextWriter writer(run, colour);
-  for (const Diagnostic& diagnostic : report.diagnostics) writer.write(diagnostic);
-  std::string text = writer.take();
+  for (const Diagnostic& diagnostic : report.diagnostics)
+    if (!diagnostic.isClaimed) writer.write(diagnostic);
+  return writer.take();
+}
+
+std::string checkText(const CheckReport& report, const CheckedRun& run, bool colour) {
+  std::string text = findingsText(report, run, colour);
   // The program's last line may be unfinished.
   if (!text.empty()) text.insert(0, "\n");
   text += uncheckedText(report.unchecked);

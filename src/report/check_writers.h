@@ -5,7 +5,10 @@
 
 namespace heddle::report {
 
-/// The findings with their source lines, then a summary.
+/// The findings that no test runner has claimed, with their source lines.
+std::string findingsText(const CheckReport& report, const CheckedRun& run, bool colour);
+
+/// The same, then a summary.
 std::string checkText(const CheckReport& report, const CheckedRun& run, bool colour);
 
 /// "a.cu:12: error[leak]: MESSAGE", for a finding in a run that is still going on.

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace heddle::report {
 
@@ -25,8 +27,11 @@ void fields(Archive& pass, Finding& finding) {
 
 namespace {
 
-void readRecord(const stored::Record& record, std::string_view contents, ProcessLog& log) {
-  if (record.kind > static_cast<uint32_t>(stored::RecordKind::Unchecked)) failAsDamaged();
+void readRecord(const stored::Record& record, uint64_t offset, std::string_view contents,
+                ProcessLog& log) {
+  if (record.kind > static_cast<uint16_t>(stored::RecordKind::Unchecked) ||
+      record.standing > static_cast<uint16_t>(Standing::Claimed))
+    failAsDamaged();
   switch (static_cast<stored::RecordKind>(record.kind)) {
   case stored::RecordKind::Notice: log.notices.emplace_back(contents); break;
   case stored::RecordKind::Kernel: log.launches.emplace_back(contents, record.count); break;
@@ -39,7 +44,9 @@ void readRecord(const stored::Record& record, std::string_view contents, Process
   }
   case stored::RecordKind::Finding:
     // The process may have died before it counted the first. Only a failed call is ever taken back.
-    LoggedFinding logged{.count = std::max<uint64_t>(record.count, 1)};
+    LoggedFinding logged{.count = std::max<uint64_t>(record.count, 1),
+                         .standing = static_cast<Standing>(record.standing),
+                         .offset = offset};
     Archive{contents}(logged.finding, logged.addresses);
     if (record.count > 0 || logged.finding.kind != FindingKind::Api)
       log.findings.push_back(std::move(logged));
@@ -49,6 +56,7 @@ void readRecord(const stored::Record& record, std::string_view contents, Process
 // A process that is appending, or died while it did, leaves a short header or record.
 void parse(std::string_view bytes, ProcessLog& log) {
   if (bytes.size() < sizeof(stored::Header)) return;
+  const size_t total = bytes.size();
   const auto header = peek<stored::Header>(bytes);
   const stored::Header known;
   if (header.magic != known.magic) failAsDamaged();
@@ -59,7 +67,7 @@ void parse(std::string_view bytes, ProcessLog& log) {
   for (bytes.remove_prefix(sizeof header); bytes.size() >= sizeof(stored::Record);) {
     const auto record = peek<stored::Record>(bytes);
     if (record.sizeWithContents() > bytes.size()) break;
-    readRecord(record, bytes.substr(sizeof record, record.size), log);
+    readRecord(record, total - bytes.size(), bytes.substr(sizeof record, record.size), log);
     bytes.remove_prefix(record.sizeWithContents());
   }
   if (header.kernel - 1 < log.launches.size()) log.kernel = log.launches[header.kernel - 1].first;
@@ -93,6 +101,7 @@ std::vector<ProcessLog> readProcessLogs(const std::filesystem::path& folder) {
   std::error_code error;
   for (const std::filesystem::path& file : findLogs(folder, stored::extension, error)) {
     ProcessLog& log = logs.emplace_back();
+    log.file = file;
     log.isOfReplays = file.parent_path().filename() == stored::replayFolder;
     try {
       const auto bytes = readFile(file);
@@ -104,6 +113,22 @@ std::vector<ProcessLog> readProcessLogs(const std::filesystem::path& folder) {
   }
   if (error) logs.push_back({.problem = describe(folder, error.message())});
   return logs;
+}
+
+// The process sees the change through its mapping of the file.
+void setStanding(const ProcessLog& log, Standing standing) {
+  if (log.findings.empty()) return;
+  const auto value = static_cast<uint16_t>(standing);
+  const int descriptor = open(log.file.c_str(), O_WRONLY | O_CLOEXEC);
+  const bool written =
+      descriptor >= 0 && std::ranges::all_of(log.findings, [&](const LoggedFinding& logged) {
+        const auto at = static_cast<off_t>(logged.offset + offsetof(stored::Record, standing));
+        return pwrite(descriptor, &value, sizeof value, at) == sizeof value;
+      });
+  const int error = errno;
+  if (descriptor >= 0) close(descriptor);
+  if (!written)
+    fail(ErrorKind::System, "cannot write {}: {}", log.file.native(), std::strerror(error));
 }
 
 } // namespace heddle::report

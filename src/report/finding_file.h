@@ -16,10 +16,16 @@ class Archive;
 void fields(Archive& pass, Location& at);
 void fields(Archive& pass, Finding& finding);
 
+/// A test runner takes findings as the program goes, to show each with its test. The next
+/// occurrence of one that is no longer open is logged afresh.
+enum class Standing : uint8_t { Open, PassedOver, Claimed };
+
 struct LoggedFinding {
   Finding finding;
   std::map<uint64_t, CodeAddress> addresses; ///< Of its stacks.
   uint64_t count = 0;
+  Standing standing = Standing::Open;
+  uint64_t offset = 0; ///< Of its record.
 };
 
 /// With the modules of this process that its stacks run through.
@@ -33,6 +39,7 @@ struct UncheckedKernel {
 
 /// What one process has said so far.
 struct ProcessLog {
+  std::filesystem::path file;
   std::vector<LoggedFinding> findings;
   std::vector<std::string> notices;
   std::vector<std::pair<std::string, uint64_t>> launches; ///< By mangled kernel.
@@ -49,6 +56,9 @@ struct ProcessLog {
 
 /// Of every process that wrote into `folder` or a folder inside it. They may still be running.
 std::vector<ProcessLog> readProcessLogs(const std::filesystem::path& folder);
+
+/// Gives this standing to all of the log's findings, in its file. Throws Error{System}.
+void setStanding(const ProcessLog& log, Standing standing);
 
 namespace stored {
 
@@ -70,7 +80,8 @@ struct Header {
 enum class RecordKind : uint8_t { Finding, Notice, Kernel, Unchecked };
 
 struct Record {
-  uint32_t kind = 0, size = 0;
+  uint16_t kind = 0, standing = 0;
+  uint32_t size = 0;
   uint64_t count = 0;
 
   uint64_t sizeWithContents() const { return sizeof(Record) + alignUp(size, alignof(Record)); }

@@ -66,13 +66,13 @@ struct FindingLog::State {
   }
 
   Count& append(stored::RecordKind kind, std::string_view contents) {
-    const stored::Record record{static_cast<uint32_t>(kind),
-                                static_cast<uint32_t>(contents.size())};
+    const stored::Record record{.kind = static_cast<uint16_t>(kind),
+                                .size = static_cast<uint32_t>(contents.size())};
     std::string bytes = bytesOf(record).append(contents);
     bytes.resize(record.sizeWithContents());
     char* mapped = nullptr;
     tryTo([&] { mapped = file.append(bytes); });
-    if (!mapped) return spareCounts.emplace_back(0);
+    if (!mapped) mapped = reinterpret_cast<char*>(&spareRecords.emplace_back());
     return *reinterpret_cast<Count*>(mapped + offsetof(stored::Record, count));
   }
 
@@ -81,7 +81,7 @@ struct FindingLog::State {
   std::mutex mutex;
   MappedLog file;
   bool failed = false;
-  std::deque<Count> spareCounts;
+  std::deque<stored::Record> spareRecords;
   std::set<std::string, std::less<>> notices;
   std::map<std::string, Kernel, std::less<>> kernels;
   std::map<std::string, Count*> unchecked; ///< By the record's contents.
@@ -103,6 +103,12 @@ Count& FindingLog::addLogged(const LoggedFinding& logged) {
   Count& count = state_->append(stored::RecordKind::Finding, contents);
   if (state_->failed) print(logged.finding);
   return count;
+}
+
+bool FindingLog::isOpen(Count& count) {
+  char* const start = reinterpret_cast<char*>(&count) - offsetof(stored::Record, count);
+  const std::atomic_ref standing(reinterpret_cast<stored::Record*>(start)->standing);
+  return static_cast<Standing>(standing.load()) == Standing::Open;
 }
 
 void FindingLog::notice(std::string_view text) {

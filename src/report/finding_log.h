@@ -27,6 +27,8 @@ public:
   std::atomic<uint64_t>& add(const Finding& finding);
   /// The same for one of another process.
   std::atomic<uint64_t>& addLogged(const LoggedFinding& logged);
+  /// Whether no test runner has yet taken the finding that has this count.
+  static bool isOpen(std::atomic<uint64_t>& count);
   /// Says that something went unchecked, and why. The same text is shown once.
   void notice(std::string_view text);
 

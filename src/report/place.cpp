@@ -51,10 +51,11 @@ bool isHeddles(const fs::path& module) {
 
 /// Whether it is part of a Python package that compiles or launches the user's kernels.
 bool isPythonClients(std::string_view file) {
-  return hasAny(file, {"-packages/cuda/", "-packages/cupy/", "-packages/cupyx/",
-                       "-packages/cupy_backends/", "-packages/numba/", "-packages/numba_cuda/",
-                       "-packages/nvidia/", "-packages/torch/", "-packages/triton/",
-                       "/__triton_launcher."});
+  return hasAny(file,
+                {"-packages/cuda/", "-packages/cupy/", "-packages/cupyx/",
+                 "-packages/cupy_backends/", "-packages/numba/", "-packages/numba_cuda/",
+                 "-packages/nvidia/", "-packages/torch/", "-packages/triton/", "-packages/heddle/",
+                 "/lib/heddle/python/", "/__triton_launcher.", "/cuda_utils.cpython-"});
 }
 
 bool isInterpreter(const fs::path& module) {

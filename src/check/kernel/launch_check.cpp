@@ -15,6 +15,15 @@ bool runsWarpsAsThreads(const ptx::Module* module) {
   return module != nullptr && module->variable("__nvptx_uni") != nullptr;
 }
 
+/// Triton fixes the size of a block, and says where pointer parameters point. nvcc does not.
+bool isCompiledFromTiles(const ptx::Module* module, std::string_view kernel) {
+  const ptx::Function* entry = module != nullptr ? module->function(kernel) : nullptr;
+  if (entry == nullptr || entry->directive("reqntid") == nullptr) return false;
+  const auto header =
+      module->text().substr(entry->span.begin, entry->body.begin - entry->span.begin);
+  return header.find(".ptr .global") != std::string_view::npos;
+}
+
 } // namespace
 
 Coverage coverageOf(Checker& checker, std::string_view kernel, const ptx::Module* module) {
@@ -33,7 +42,8 @@ Coverage coverageOf(Checker& checker, std::string_view kernel, const ptx::Module
           .barriers = settings.barrier,
           .unwritten = settings.uninitialized,
           .taints = tracks,
-          .noteWrites = tracks};
+          .noteWrites = tracks,
+          .replicas = isCompiledFromTiles(module, kernel)};
 }
 
 LaunchCheck::LaunchCheck(Checker& checker, uint64_t number, const report::HostStack& call)

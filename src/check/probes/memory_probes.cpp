@@ -75,7 +75,8 @@ Probe MemoryProbes::describeAccess(Value access) const {
           .isQuiet = inst.op == Op::Load && inst.space == Space::Shared && object &&
                      function_.objects[*object].space == Space::Shared &&
                      quiet_.isQuiet(builder_.block(), *object),
-          .locking = inst.op == Op::Atomic ? Locking::None : locking_[access]};
+          .locking = inst.op == Op::Atomic ? Locking::None : locking_[access],
+          .update = covers_.replicas ? updates_[access] : ir::noValue};
 }
 
 std::vector<Expr> MemoryProbes::operandsFor(const ir::Inst& access, const Probe& probe) {

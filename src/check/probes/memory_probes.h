@@ -5,6 +5,7 @@
 #include "check/probes/locks.h"
 #include "check/probes/placer.h"
 #include "check/probes/quiet_reads.h"
+#include "check/probes/replicas.h"
 #include "check/probes/taints.h"
 
 namespace heddle::check {
@@ -15,7 +16,9 @@ public:
                Provenance& provenance, Taints& taints)
       : builder_(builder), function_(builder.function()), kernel_(kernel), covers_(kernel.covers),
         placer_(placer), intent_(intent), provenance_(provenance), taints_(taints),
-        quiet_(function_, provenance), locking_(findLocking(function_, intent)) {}
+        quiet_(function_, provenance), locking_(findLocking(function_, intent)) {
+    if (covers_.replicas) updates_ = findUpdates(function_);
+  }
 
   /// Appends a Load, Store, Atomic or Call and its Parts, which are `results`, among its probes.
   void append(std::span<const ir::Value> results);
@@ -48,6 +51,7 @@ private:
   Taints& taints_;
   QuietReads quiet_;
   std::vector<Locking> locking_;
+  std::vector<ir::Value> updates_;
   /// The results of the Written probes so far, by block and object.
   std::map<std::pair<ir::BlockId, uint32_t>, ir::Value> written_;
 };

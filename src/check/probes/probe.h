@@ -60,6 +60,7 @@ struct Probe {
   bool seedsSwap = false;  ///< It reads the first guess of a compare-and-swap loop.
   bool isQuiet = false;    ///< It reads a shared variable that no thread can be writing.
   Locking locking = Locking::None;
+  ir::Value update = ir::noValue; ///< Names the update in place that it is part of (replicas.h).
 
   Decision decision = Decision::Branch; ///< Of a Use.
   uint32_t object = 0;                  ///< Of a Written.
@@ -101,6 +102,7 @@ struct Coverage {
   bool unwritten = false;  ///< Reads of memory that was never written.
   bool taints = false;     ///< Whether undefined values are followed through it.
   bool noteWrites = false; ///< Even a kernel that is not checked defines what it writes.
+  bool replicas = false;   ///< Its compiler has several threads do the work of one element.
 };
 
 struct KernelProbes final : machine::Instrumentation {

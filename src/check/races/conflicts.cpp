@@ -45,6 +45,20 @@ Verdict judgeVolatile(const Conflict& conflict, const KernelProbes& kernel) {
                                                                       : Verdict::Volatile;
 }
 
+/// For the threads of a block that hold copies of one element (probes/replicas.h).
+std::optional<Verdict> judgeReplicas(const Conflict& conflict) {
+  const Probe &a = conflict.earlier, &b = conflict.later;
+  if (conflict.nearness > Nearness::Block || !a.isPlain() || !b.isPlain()) return std::nullopt;
+  // Threads that both store are no replicas, and lose an update even if their values agree.
+  if (a.update != ir::noValue && a.update == b.update)
+    return a.writes && b.writes ? Verdict::Race : Verdict::Allowed;
+  // Every copy is stored as a tensor changes layout. What `stmatrix` stores is not known here.
+  if (conflict.target.space == ir::Space::Shared && a.writes && b.writes &&
+      (conflict.sameValue || (a.kind == ProbeKind::Fragment && a.site == b.site)))
+    return Verdict::Allowed;
+  return std::nullopt;
+}
+
 std::string_view verbOf(const Probe& probe) {
   if (probe.ordering.completion != Completion::Nothing)
     return probe.writes ? "starts a copy into" : "starts a copy from";
@@ -132,6 +146,8 @@ Verdict judge(const Conflict& conflict, const KernelProbes& kernel) {
       return Verdict::NarrowScope;
     return a.isVolatile() || b.isVolatile() ? judgeVolatile(conflict, kernel) : Verdict::Allowed;
   }
+  if (const auto verdict = kernel.covers.replicas ? judgeReplicas(conflict) : std::nullopt)
+    return *verdict;
   if ((a.isWidened && b.bytes() < 4) || (b.isWidened && a.bytes() < 4)) return Verdict::Allowed;
   const auto seeds = [](const Probe& load, const Probe& swap) {
     return load.seedsSwap && swap.reads && swap.writes;
