@@ -141,7 +141,7 @@ int check(const CheckOptions& options) {
   Outputs outputs({{options.json, [&] { return checkJson(found, run); }},
                    {options.sarif, [&] { return checkSarif(found, run); }}},
                   std::move(inputs));
-  report::leaveTerms(folder.path(), {run.folder, options.failOnWarnings, suppressions});
+  report::leaveTerms(gathering.own(), {run.folder, options.failOnWarnings, suppressions});
   Monitor monitor(run, std::move(suppressions));
   Replays replays(options.run.gpu, gathering.own());
   run.waitStatus = job.supervise([&](bool ended) {

@@ -89,7 +89,8 @@ std::vector<std::string> ptxOfCubin(const ptx::Bytes& cubin) {
   const std::string_view whole = ptx::wholeCubin(cubin);
   try {
     if (auto kept = keptTexts(whole); !kept.empty()) return kept;
-    if (const auto text = findTritonPtx(whole)) return {withCallersFromComments(*text)};
+    if (const auto text = findTritonPtx(whole))
+      return {withCallersFromComments(withoutLinesInAssembly(*text))};
   } catch (const std::exception& error) {
     warnOfLostLines(error);
   }

@@ -128,6 +128,17 @@ std::string withCallersFromComments(std::string_view text) {
   return joined(lines);
 }
 
+std::string withoutLinesInAssembly(std::string_view text) {
+  Lines lines = split(text, '\n');
+  bool isInside = false;
+  for (std::string& line : lines) {
+    if (line.ends_with("// begin inline asm")) isInside = true;
+    if (line.ends_with("// end inline asm")) isInside = false;
+    if (isInside && operandsOf(line, ".loc")) line.clear();
+  }
+  return joined(lines);
+}
+
 bool isStrippedFrom(std::string_view stripped, std::string_view text) {
   const Lines kept = split(stripped, '\n'), whole = split(text, '\n');
   return std::ranges::all_of(std::views::iota(size_t{0}, kept.size()), [&](size_t i) {

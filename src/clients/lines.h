@@ -25,6 +25,10 @@ std::string withFileMoved(std::string_view text, uint32_t number, const SourceSt
 /// LLVM gives the callers of inlined code in a comment, where NVIDIA's compiler has `inlined_at`.
 std::string withCallersFromComments(std::string_view text);
 
+/// LLVM takes each line of inline assembly for a further line of the source. Triton makes up its
+/// assembly, loads and stores included, so that would lay them to the lines below their own.
+std::string withoutLinesInAssembly(std::string_view text);
+
 /// Whether `stripped` is what ptxas keeps of `text` in a cubin: the same lines, less comments and
 /// debugging directives.
 bool isStrippedFrom(std::string_view stripped, std::string_view text);

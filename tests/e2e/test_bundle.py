@@ -95,6 +95,14 @@ def test_runs_an_example_with_its_own_libraries(bundle, heddle_path, nvcc, tmp_p
     assert not any(path.startswith(f"{heddle_path.parents[1]}/lib/") for path in loaded)
 
 
+def test_its_python_package_and_plug_in_are_found(bundle, nvcc, tmp_path):
+    heddle = Heddle(bundle / "bin/heddle", nvcc.path, tmp_path)
+    (tmp_path / "test_it.py").write_text(
+        f"import heddle\ndef test(): assert heddle.__file__.startswith('{bundle}/')"
+    )
+    heddle.output("run", sys.executable, "-Bm", "pytest", "--heddle=check", cwd=tmp_path)
+
+
 def test_its_cublas_finds_its_openblas(bundle, nvcc, tmp_path):
     if not (bundle / "lib/heddle/libcublas.so").exists():
         pytest.skip("this build has no libraries, as its toolkit lacks their headers")

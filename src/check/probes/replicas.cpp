@@ -1,6 +1,7 @@
 #include "check/probes/replicas.h"
 
 #include <algorithm>
+#include <map>
 
 namespace heddle::check {
 namespace {
@@ -20,8 +21,6 @@ public:
       for (const Value operand : inst.operands) users_[operand].push_back(value);
     });
   }
-
-  const std::vector<Value>& usersOf(Value value) const { return users_[value]; }
 
   /// The condition of the one branch that leads to an instruction, or noValue.
   Value guardOf(Value value) const {
@@ -58,18 +57,35 @@ private:
   std::vector<std::vector<Value>> users_;
 };
 
+/// A base and an offset. Accesses to one place need not share the sum of those.
+using Address = std::pair<Value, uint64_t>;
+
+Address addressOf(const ir::Function& function, Value access) {
+  Address address{function[access].operands[0], 0};
+  while (function[address.first].op == Op::Add) {
+    const std::vector<Value>& terms = function[address.first].operands;
+    const auto offset = function.constantOf(terms[1]);
+    if (!offset) break;
+    address = {terms[0], address.second + *offset};
+  }
+  return address;
+}
+
 } // namespace
 
 std::vector<Value> findUpdates(const ir::Function& function) {
   const Flow flow(function);
+  std::map<Address, std::vector<Value>> loads;
   std::vector<Value> updates(function.insts.size(), noValue);
-  function.forEach([&](BlockId, Value store) {
-    if (function[store].op != Op::Store || function[store].space != ir::Space::Global) return;
-    const Value address = function[store].operands[0], guard = flow.guardOf(store);
+  function.forEach([&](BlockId, Value access) {
+    const ir::Inst& inst = function[access];
+    if (inst.space != ir::Space::Global) return;
+    if (inst.op == Op::Load) loads[addressOf(function, access)].push_back(access);
+    const Value guard = inst.op == Op::Store ? flow.guardOf(access) : noValue;
     if (guard == noValue) return;
-    for (const Value user : flow.usersOf(address))
-      if (function[user].op == Op::Load && flow.endsUnder(user, guard))
-        updates[user] = updates[store] = address;
+    const std::vector<Value>& earlier = loads[addressOf(function, access)];
+    for (const Value load : earlier)
+      if (flow.endsUnder(load, guard)) updates[load] = updates[access] = earlier.front();
   });
   return updates;
 }

@@ -7,7 +7,7 @@
 
 namespace heddle::check {
 
-/// For each Load and Store of such an update, the address that they share; for the rest, noValue.
+/// For each Load and Store of such an update, a value that they share; for the rest, noValue.
 std::vector<ir::Value> findUpdates(const ir::Function& function);
 
 } // namespace heddle::check
