@@ -24,6 +24,7 @@ def _wanted() -> dict[str, str]:
     table = [
         ("numba.cuda.dispatcher", "numba_lines", tool),
         ("pycuda.compiler", "pycuda_ptx", virtual or tool),
+        ("triton.runtime.driver", "triton_driver", virtual),
         ("cuda.bindings._internal.runtime", "bindings_runtime", virtual),
         ("cuda.bindings._bindings.cyruntime", "bindings_runtime", virtual),  # Its earlier name.
     ]
