@@ -1,4 +1,5 @@
 // Lets MPI use the device's view of memory, and tells the tools what it does there.
+#include "base/error.h"
 #include "base/exchange.h"
 #include "check/host/host_touches.h"
 #include "check/host/message_check.h"
@@ -39,7 +40,11 @@ public:
       }
     }
     bytes_.reset(static_cast<std::byte*>(std::calloc(end - start_, 1)));
-    if (!bytes_) throw std::bad_alloc();
+    if (!bytes_)
+      fail(
+          ErrorKind::OutOfMemory,
+          "a buffer spans {} bytes, far more than its allocation; check the count and the datatype",
+          end - start_);
   }
 
   uint64_t addressFor(uint64_t address) const {

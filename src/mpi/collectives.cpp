@@ -205,9 +205,8 @@ void scan(Call& call, Buffer out, Buffer in, int count, Type type, Handle /*oper
   call.meets(comm, {.peers = std::move(lower)});
 }
 
-int freeCommunicator(Call& call, const Comm* comm) {
+void freeCommunicator(Call& /*call*/, const Comm* comm) {
   if (comm != nullptr) Communicators::forget(*comm);
-  return call.make();
 }
 
 template <auto function> constexpr Wrapper together(std::string_view name) {
@@ -241,8 +240,8 @@ std::span<const Wrapper> collectiveWrappers() {
       together<reduceAndScatterEvenly>("Reduce_scatter_block"),
       together<scan<true>>("Scan"),
       together<scan<false>>("Exscan"),
-      wrap<freeCommunicator>("Comm_free"),
-      wrap<freeCommunicator>("Comm_disconnect"),
+      wrap<freeCommunicator>("Comm_free", Wrapper::Form::Frees),
+      wrap<freeCommunicator>("Comm_disconnect", Wrapper::Form::Frees),
   };
   return all;
 }

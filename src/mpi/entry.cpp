@@ -86,7 +86,8 @@ int takeThrough(Call& call, const Wrapper& wrapper) {
 
 int serve(const Hook& hook, const Arguments& arguments) {
   Call call(hook.name, hook.original, arguments);
-  if (isServing) return call.make();
+  if (hook.wrapper.form == Form::Frees) hook.wrapper.function(call);
+  if (isServing || hook.wrapper.form == Form::Frees) return call.make();
   // The handlers of MPI's C++ bindings throw, and that must pass.
   const auto leave = [](bool* flag) { *flag = false; };
   const std::unique_ptr<bool, decltype(leave)> serving(&(isServing = true), leave);

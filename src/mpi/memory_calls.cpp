@@ -30,9 +30,8 @@ void reduceHere(Call& call, Buffer from, Buffer to, int count, Type type) {
   call.writes(to, {{count, type}});
 }
 
-int freeType(Call& call, const Type* type) {
+void freeType(Call& /*call*/, const Type* type) {
   if (type != nullptr) Layouts::forget(*type);
-  return call.make();
 }
 
 void read(Call& call, Handle /*file*/, Buffer buffer, int count, Type type) {
@@ -115,7 +114,7 @@ std::span<const Wrapper> memoryWrappers() {
       wrap<pack>("Pack"),
       wrap<unpack>("Unpack"),
       wrap<reduceHere>("Reduce_local"),
-      wrap<freeType>("Type_free"),
+      wrap<freeType>("Type_free", Frees),
 
       wrap<read>("File_read"),
       wrap<read>("File_read_all"),

@@ -18,6 +18,7 @@ struct Wrapper {
     Persistent,
     PersistentCollective,
     Unseen, ///< Goes on after the call, until some time that is not followed.
+    Frees,  ///< Only makes the call. Its callbacks may free more, and must be seen too.
     Whole,  ///< Nothing: `function` makes the call and gives its result.
   };
 

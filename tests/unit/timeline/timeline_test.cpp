@@ -313,7 +313,7 @@ TEST_F(Timeline, ADamagedLogGivesANoticeAndWhatCameBefore) {
 TEST_F(Timeline, ALogOfAnotherVersionIsNamed) {
   replaceFile(session.settings.folder / "1.profile",
               std::string("HeddleP\0\x09", 9) + std::string(5000, '\0'));
-  EXPECT_THAT(session.read().notices, ElementsAre(HasSubstr("in format 9 and not 2")));
+  EXPECT_THAT(session.read().notices, ElementsAre(HasSubstr("in format 9 and not 3")));
 }
 
 TEST_F(Timeline, ManagedMemoryMovesOnlyWhereItIsNotAlready) {
