@@ -1,0 +1,18 @@
+// All that device code may use without including anything.
+#pragma once
+
+// First, since <new> defines the device's operators in terms of its malloc and free.
+#include "device/c_library.h"
+
+#include "device/atomics.h"
+#include "device/clusters.h"
+#include "device/integers.h"
+#include "device/memory.h"
+#include "device/simd.h"
+#include "device/synchronisation.h"
+#include "device/variables.h"
+#include "device/warp.h"
+
+#if __has_include("math.h")
+#include "math.h"
+#endif
