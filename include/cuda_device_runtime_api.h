@@ -1,0 +1,2 @@
+// Programs include this for names that every CUDA source already has.
+#include "cuda_runtime.h"
