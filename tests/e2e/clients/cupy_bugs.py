@@ -37,7 +37,7 @@ def ones(count):
 
 
 def overrun():
-    x = ones(10)  # the short array
+    x = cp.asarray(np.ones(10, np.float32))  # the array
     shift((1,), (10,), (x, ones(10)))  # the launch
 
 
@@ -48,12 +48,11 @@ def overrun_nvcc():
 def unwritten():
     ones(10)
     x = cp.empty(10, cp.float32)  # the empty array
-    x.get()
-    cp.sum(x).get()  # the sum
+    cp.negative(x).get()  # the result
 
 
 def stale():
-    address = ones(10).data.ptr  # the dropped array
+    address = cp.empty(10, cp.float32).data.ptr  # the dropped array
     copy((1,), (10,), (np.uint64(address), ones(10)))
 
 

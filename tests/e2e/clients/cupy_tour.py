@@ -45,6 +45,14 @@ def raw():
     assert_array_equal(x.get(), 3 * np.arange(40))
 
 
+def nvcc():
+    source = 'extern "C" __global__ void count(int* x) { x[threadIdx.x] = threadIdx.x; }'
+    for options in (), ("-dc",):
+        x = cp.empty(40, cp.int32)
+        cp.RawKernel(source, "count", options, backend="nvcc")((1,), (40,), (x,))
+        assert_array_equal(x.get(), np.arange(40))
+
+
 @cupyx.jit.rawkernel()
 def reverse(x):
     tile = cupyx.jit.shared_memory(cp.float32, 64)
