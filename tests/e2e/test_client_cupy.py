@@ -79,8 +79,8 @@ def test_every_part_under_the_other_commands(heddle, python, verb):
     [
         ("overrun", "out-of-bounds", ["// the overrun", "# the launch", "# the array"]),
         ("stale", "use-after-free", ["// the copy", "# the dropped array"]),
-        ("unwritten", "uninitialized-read", ["# the empty array", "# the result"]),
-        ("streams", "between-streams", ["# the producer", "# the consumer"]),
+        ("unwritten", "uninitialized", ["# the empty array", "# the result"]),
+        ("streams", "race-stream", ["# the producer", "# the consumer"]),
         pytest.param("overrun_nvcc", "out-of-bounds", ["// the fill"], marks=pytest.mark.heavy),
     ],
 )

@@ -22,6 +22,8 @@ def _wanted() -> dict[str, str]:
     virtual = not os.environ.get("HEDDLE_GPU")
     tool = bool(os.environ.get("HEDDLE_CHECK_DIR") or os.environ.get("HEDDLE_PROFILE_DIR"))
     table = [
+        ("cupy", "cupy_pool", virtual and bool(os.environ.get("HEDDLE_CHECK_DIR"))),
+        ("cupy.cuda.compiler", "cupy_nvcc", virtual or tool),
         ("numba.cuda.dispatcher", "numba_lines", tool),
         ("pycuda.compiler", "pycuda_ptx", virtual or tool),
         ("triton.runtime.driver", "triton_driver", virtual),
