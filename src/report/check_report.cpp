@@ -41,6 +41,14 @@ void dropEchoesOfRaces(Found& found) {
   });
 }
 
+/// CuPy's headers build some atomics from such loops. They work, and the user cannot change them.
+bool isLibrarysSwapLoop(const Diagnostic& diagnostic) {
+  return diagnostic.finding.rule == "cas-first-read" &&
+         std::ranges::all_of(diagnostic.places, [](const Place& place) {
+           return !place.atFault || (place.line() && !place.frames[0].isUsers);
+         });
+}
+
 /// The gravest and earliest of each group speaks for it: of the lowest rank, or of any process.
 std::vector<Diagnostic> merge(Found& found) {
   std::ranges::sort(found, {}, [](const auto& each) {
@@ -141,6 +149,7 @@ CheckReport mergeFindings(std::span<const ProcessLog> logs, const CheckSettings&
     for (size_t position = 0; position < log.findings.size(); ++position)
       found.emplace_back(position, diagnose(log.findings[position], log.rank, finder));
   dropEchoesOfRaces(found);
+  std::erase_if(found, [](const auto& each) { return isLibrarysSwapLoop(each.second); });
 
   // Before merging, so that an entry for one kernel does not hide the same line in another.
   for (const Suppression& suppression : suppressions) {

@@ -12,7 +12,7 @@ from workspace import ROOT
 EXAMPLE = ROOT / "examples/blur_cupy.py"
 TOUR, BUGS = PROGRAMS / "cupy_tour.py", PROGRAMS / "cupy_bugs.py"
 RIGHT = "blur: all 4096 results are right\n"
-LIGHT = ["elementwise", "reduction", "raw", "jit", "graph", "pool", "matmul"]
+LIGHT = ["elementwise", "reduction", "scatter", "raw", "jit", "graph", "pool", "matmul"]
 HEAVY = ["cub", "thrust", "nvcc", "fft", "linalg", "random", "sparse"]
 
 
@@ -71,7 +71,8 @@ def test_correct_code_is_right_and_silent(heddle, python, parts):
 @pytest.mark.heavy
 @pytest.mark.parametrize("verb", ["run", "profile"])
 def test_every_part_under_the_other_commands(heddle, python, verb):
-    assert heddle.output(verb, python, TOUR, *LIGHT, *HEAVY).split()[:14] == LIGHT + HEAVY
+    parts = LIGHT + HEAVY
+    assert heddle.output(verb, python, TOUR, *parts).split()[: len(parts)] == parts
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,12 @@ def reduction():
     assert_array_equal(cp.asarray(whole).sum(axis=0).get(), whole.sum(axis=0))
 
 
+def scatter():
+    x = cp.zeros(3, cp.float16)
+    cp.add.at(x, cp.asarray([2, 2, 0]), 1)
+    assert_array_equal(x.get(), [1, 0, 2])
+
+
 def cub():
     x = cp.asarray(VECTOR)
     assert (float(x.max()), int(x.argmin())) == (VECTOR.max(), VECTOR.argmin())

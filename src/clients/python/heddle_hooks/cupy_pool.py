@@ -18,7 +18,11 @@ def adjust(cupy: Any) -> None:
 
     class ArrayMemory(cuda.BaseMemory):  # type: ignore[misc, name-defined]
         def __init__(self, size: int, block: Any) -> None:
-            self.ptr = cuda.runtime.malloc(size)
+            # CuPy's atomics on a half take the whole word, even for the last of an odd number.
+            padding = 2 if size % 4 == 2 else 0
+            self.ptr = cuda.runtime.malloc(size + padding)
+            if padding:
+                cuda.runtime.memsetAsync(self.ptr + size, 0, padding, cuda.get_current_stream().ptr)
             self.size = size
             self.device_id = block.device_id
             self.identity = block.identity
