@@ -2,8 +2,8 @@
 
 CuPy's pool rounds sizes up and uses blocks again, which hides overruns, unwritten elements and
 stale pointers. Simply turning it off would hide races between streams instead, since each
-`cudaFree` synchronises. So an array is freed in a way that orders nothing, and it also holds a block
-of the pool, unused, which keeps the pool's limit, figures and hooks working.
+`cudaFree` synchronises. So an array is freed in a way that orders nothing, and it also holds a
+block of the pool, unused, which keeps the pool's limit, figures and hooks working.
 """
 
 import ctypes

@@ -43,7 +43,7 @@ def _keep_copy(source: str, folder: Path) -> Path:
 
 
 def line_directive(source: str, folder: Path | None) -> str:
-    """The `#line` to put before a source: in a file of the callers, or else of a copy in `folder`."""
+    """The `#line` to put before a source: of a caller's file, or else of a copy in `folder`."""
     scripts = dict.fromkeys(
         frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1))
     )
