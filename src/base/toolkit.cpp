@@ -20,6 +20,7 @@ fs::path followLink(const fs::path& program) {
 
 std::vector<fs::path> toolkitPrograms(std::string_view name, const fs::path& ownToolkit) {
   std::vector<fs::path> programs;
+  if (environmentValue("HEDDLE_TOOLKIT") == "none") return programs;
   const auto consider = [&](const fs::path& file) {
     if (!isExecutableFile(file)) return;
     fs::path program = followLink(file);

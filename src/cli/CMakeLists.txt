@@ -11,3 +11,8 @@ target_link_libraries(heddle PRIVATE
   heddle_calibrate heddle_clients heddle_replay CLI11::CLI11 ${CMAKE_DL_LIBS})
 add_dependencies(heddle heddle_loader heddle_gpu_loader heddle_gpu heddle-replay heddle_nvml
   nvidia-smi heddle_mpi)
+
+# What `heddle cc` needs beside it.
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK heddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heddle-cc SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

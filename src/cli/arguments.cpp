@@ -147,6 +147,7 @@ Request parseArguments(const Command& words) {
   CLI::App& profile =
       *app.add_subcommand("profile", "Run it, and say how fast a GPU would be, and why");
   addProfileOptions(profile, profileOptions);
+  app.add_subcommand("cc", "Compile with nvcc's flags, for a program that runs by itself");
   DevicesOptions devicesOptions;
   CLI::App& devices = *app.add_subcommand("devices", "List the GPUs that Heddle can be");
   devices.add_option("MODEL", devicesOptions.model, "Describe this model, or model file")

@@ -10,7 +10,7 @@
 #include "loader/names.h"
 #include "models/model.h"
 #include "report/units.h"
-#include "toolchain/nvcc.h"
+#include "toolchain/compilers.h"
 
 #include <array>
 #include <cstring>
@@ -89,12 +89,23 @@ std::string checkCache() {
   }
 }
 
-std::string checkCompiler() {
-  const toolchain::Nvcc nvcc = toolchain::chooseNvcc(toolchain::nvccCandidates(ownToolkit()));
+std::string checkNvcc() {
+  const toolchain::Compiler nvcc = toolchain::chooseCompiler("nvcc");
   if (!findInPath("gcc") && environmentValue("NVCC_CCBIN").empty()) {
     fail(ErrorKind::System, "{} needs a host compiler; install g++", nvcc.path.native());
   }
   return fmt::format("{}, version {}", nvcc.path.native(), nvcc.version);
+}
+
+std::string checkClang() {
+  const toolchain::Compiler clang = toolchain::chooseCompiler("clang");
+  return fmt::format("{}, version {}, with the headers in {}", clang.path.native(), clang.version,
+                     toolchain::headerFolder().native());
+}
+
+std::string checkCompiler() {
+  const bool isNvcc = toolchain::chooseCompiler("").kind == toolchain::Compiler::Nvcc;
+  return fmt::format("{} compiles .cu files", isNvcc ? "nvcc" : "clang");
 }
 
 std::string checkRealGpu() {
@@ -112,7 +123,7 @@ struct Check {
   bool essential;
 };
 
-constexpr std::array<Check, 9> checks = {{
+constexpr std::array<Check, 11> checks = {{
     {"processor", checkProcessor, false},
     {"cores", checkCores, true},
     {"settings", checkSettings, true},
@@ -120,7 +131,9 @@ constexpr std::array<Check, 9> checks = {{
     {"interpreter", checkInterpreter, true},
     {"jit", checkJit, true},
     {"cache", checkCache, false},
-    {"nvcc", checkCompiler, false},
+    {"nvcc", checkNvcc, false},
+    {"clang", checkClang, false},
+    {"compiler", checkCompiler, false},
     {"real GPU", checkRealGpu, false},
 }};
 

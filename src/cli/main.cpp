@@ -7,6 +7,7 @@
 #include "cli/launcher.h"
 #include "cli/supervisor.h"
 #include "loader/names.h"
+#include "toolchain/cc/cc.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -25,6 +26,11 @@ int execute(const ShowText& request) {
 int start(const Command& words) {
   leaveEnclosingRun(words);
   watchChildren();
+  // Its flags are nvcc's, which follow other rules. Some tools need a compiler in one word.
+  if (loader::fileName(words[0]) == "heddle-cc")
+    return toolchain::runCc({words.begin() + 1, words.end()});
+  if (words.size() > 1 && words[1] == "cc")
+    return toolchain::runCc({words.begin() + 2, words.end()});
   const Request request = parseArguments(adoptLaunchersSettings({words.begin() + 1, words.end()}));
   const int status = std::visit([](const auto& options) { return execute(options); }, request);
   if (std::fflush(stdout) != 0) {

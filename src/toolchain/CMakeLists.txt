@@ -1,1 +1,1 @@
-heddle_layer(toolchain heddle_base)
+heddle_layer(toolchain heddle_base heddle_ptx heddle_models)

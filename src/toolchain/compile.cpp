@@ -5,9 +5,10 @@
 #include "base/process.h"
 #include "base/ranks.h"
 #include "toolchain/build_cache.h"
+#include "toolchain/cc/clang_options.h"
+#include "toolchain/compilers.h"
 #include "toolchain/directives.h"
 #include "toolchain/mpi_flags.h"
-#include "toolchain/nvcc.h"
 
 #include <algorithm>
 #include <array>
@@ -28,8 +29,24 @@ constexpr std::array compilerVariables = {
 
 bool isForGcc(const CompileRequest& request) { return !gccFor(request.source).empty(); }
 
+constexpr std::string_view compilerFlag = "--compiler=";
+
+std::string namedCompiler(const CompileRequest& request) {
+  std::string name;
+  for (const std::string& flag : request.flags)
+    if (flag.starts_with(compilerFlag)) name = flag.substr(compilerFlag.size());
+  return name;
+}
+
+/// With an nvcc at hand this runs nothing, and so misses one that is too old.
+bool expectsClang(const CompileRequest& request) {
+  if (isForGcc(request)) return false;
+  const auto kind = requestedCompiler(namedCompiler(request));
+  return kind ? kind == Compiler::Clang : request.compilers.empty();
+}
+
 std::string_view compilerName(const CompileRequest& request) {
-  return isForGcc(request) ? gccFor(request.source) : "nvcc";
+  return isForGcc(request) ? gccFor(request.source) : expectsClang(request) ? "clang" : "nvcc";
 }
 
 // nvcc pastes paths into shell commands.
@@ -45,7 +62,7 @@ void checkRequest(const CompileRequest& request) {
     fail(ErrorKind::InvalidInput, "cannot read {}: {}", request.source.native(),
          std::strerror(errno));
   }
-  if (!isForGcc(request)) checkPath(request.source);
+  if (compilerName(request) == "nvcc") checkPath(request.source);
   for (const std::string& flag : request.flags) {
     // The headers of only one source are listed, so the cache could not tell when to compile again.
     if (!flag.starts_with('-') && hasSourceName(flag)) {
@@ -70,8 +87,10 @@ Command compilerArguments(const CompileRequest& request) {
   if (!hasFlag("-G") && !hasFlag("--device-debug")) arguments.emplace_back("-lineinfo");
   if (request.hostLines && !hasFlag("-g") && !hasFlag("--debug")) arguments.emplace_back("-g");
   if (std::ranges::none_of(request.flags, choosesArchitecture)) {
+    const unsigned target =
+        expectsClang(request) ? std::min(request.target, newestClangTarget) : request.target;
     arguments.push_back(fmt::format("-arch={}_{}", request.machineCode ? "sm" : "compute",
-                                    std::max(request.target, oldestTarget)));
+                                    std::max(target, oldestTarget)));
   }
   const bool looksLikeFlag = request.source.native().starts_with('-');
   arguments.push_back(looksLikeFlag ? "." / request.source : request.source);
@@ -82,6 +101,8 @@ Command compilerArguments(const CompileRequest& request) {
 // A compiler is known by its file, so that a run from the cache starts no process.
 std::string recipe(const CompileRequest& request, const Command& arguments) {
   std::vector<fs::path> tools = request.compilers;
+  if (expectsClang(request)) tools = {fs::read_symlink("/proc/self/exe")};
+  std::ranges::copy(clangCandidates(), std::back_inserter(tools));
   if (isForGcc(request)) tools = {findGcc(request.source)};
   if (const auto hostCompiler = findInPath("gcc")) tools.push_back(*hostCompiler);
 
@@ -110,14 +131,22 @@ std::vector<fs::path> linkedFiles(const std::vector<std::string>& flags) {
 }
 
 void runCompiler(const CompileRequest& request, Command arguments) {
-  const fs::path compiler =
-      isForGcc(request) ? findGcc(request.source) : chooseNvcc(request.compilers).path;
-  if (isForGcc(request)) requireOffload(compiler);
-  arguments.insert(arguments.begin(), compiler);
+  std::string_view name = compilerName(request);
+  if (isForGcc(request)) {
+    arguments.insert(arguments.begin(), findGcc(request.source));
+    requireOffload(arguments[0]);
+  } else if (const Compiler compiler = chooseCompiler(namedCompiler(request));
+             compiler.kind == Compiler::Clang) {
+    name = "clang";
+    arguments.insert(arguments.begin(), {"/proc/self/exe", "cc", "--compiler=clang"});
+  } else {
+    std::erase_if(arguments, [](const std::string& word) { return word.starts_with(compilerFlag); });
+    arguments.insert(arguments.begin(), compiler.path);
+  }
   const ToolResult result = runTool(arguments);
   std::fputs(result.output.c_str(), stderr);
   if (!result.succeeded) {
-    fail(ErrorKind::InvalidInput, "{} could not compile {}", compilerName(request),
+    fail(ErrorKind::InvalidInput, "{} could not compile {}", name,
          request.source.native());
   }
 }

@@ -34,7 +34,7 @@ Nvcc chooseNvcc(const std::vector<fs::path>& candidates) {
   }
   fail(ErrorKind::InvalidInput,
        "found no nvcc of CUDA 13 in PATH, CUDA_HOME, CUDA_PATH or /usr/local/cuda{}; install the "
-       "CUDA 13 toolkit, or run `make setup` in Heddle's source folder",
+       "CUDA 13 toolkit, or run `scripts/setup nvcc` in Heddle's source folder",
        others);
 }
 

@@ -1,0 +1,67 @@
+#include "toolchain/cc/device_ir.h"
+
+#include "toolchain/cc/text.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+namespace heddle::toolchain {
+namespace {
+
+constexpr size_t unusedNode = 1'000'000'000; ///< Past the numbers of clang's own metadata.
+
+void hideFunctions(Lines& lines) {
+  std::set<std::string> kernels;
+  for (const std::string& line : lines)
+    if (line.starts_with('!') && contains(line, ", !\"kernel\", ")) kernels.insert(firstGlobal(line));
+  for (std::string& line : lines)
+    if (line.starts_with("define dso_local ") && !contains(line, " ptx_kernel ") &&
+        !kernels.contains(firstGlobal(line)))
+      replace(line, "dso_local", "internal");
+}
+
+// Under -rdc, clang renames a static variable once it sees the host use it. The code that it has
+// made by then is left with the old name, which nothing defines.
+void followRenamedStatics(Lines& lines) {
+  std::map<std::string, std::string> renamed;
+  for (const std::string& line : lines) {
+    const std::string name = line.starts_with('@') ? firstGlobal(line) : "";
+    if (contains(name, "__static__")) renamed[name.substr(0, name.rfind("__static__"))] = name;
+  }
+  if (renamed.empty()) return;
+  std::erase_if(lines, [&](const std::string& line) {
+    return line.starts_with('@') && renamed.contains(firstGlobal(line));
+  });
+  for (std::string& line : lines)
+    for (size_t at = findGlobal(line); at != std::string::npos;) {
+      const std::string name = globalAt(line, at);
+      const auto found = renamed.find(name);
+      if (found != renamed.end()) line.replace(at, name.size(), found->second);
+      at = findGlobal(line, at + name.size());
+    }
+}
+
+void markManaged(Lines& lines) {
+  Lines notes;
+  for (std::string& line : lines) {
+    if (!line.starts_with('@') || !replace(line, managedMark, "")) continue;
+    notes.push_back(fmt::format("!nvvm.annotations = !{{!{0}}}\n"
+                                "!{0} = !{{ptr addrspace(1) {1}, !\"managed\", i32 1}}",
+                                unusedNode + notes.size(), firstGlobal(line)));
+  }
+  lines.insert(lines.end(), notes.begin(), notes.end());
+}
+
+} // namespace
+
+std::string prepareDeviceIr(std::string_view ir, bool keepsFunctions) {
+  Lines lines = split(ir, '\n');
+  if (!keepsFunctions) hideFunctions(lines);
+  followRenamedStatics(lines);
+  markManaged(lines);
+  return joined(lines);
+}
+
+} // namespace heddle::toolchain

@@ -1,0 +1,13 @@
+// Brings the device side's IR, fresh from clang, in line with what nvcc would compile.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace heddle::toolchain {
+
+/// Unless it `keepsFunctions`, only kernels stay visible, so the optimiser drops what they do not
+/// use.
+std::string prepareDeviceIr(std::string_view ir, bool keepsFunctions);
+
+} // namespace heddle::toolchain

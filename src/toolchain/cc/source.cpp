@@ -1,0 +1,150 @@
+#include "toolchain/cc/source.h"
+
+#include "base/demangle.h"
+#include "base/error.h"
+#include "toolchain/cc/device_ir.h"
+#include "toolchain/cc/device_symbols.h"
+#include "toolchain/cc/fatbin_writer.h"
+#include "toolchain/cc/host_ir.h"
+#include "toolchain/cc/inlined_lines.h"
+#include "toolchain/cc/tools.h"
+#include "toolchain/compile.h"
+#include "toolchain/compilers.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace heddle::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* noToolkit = "--cuda-path=/dev/null";
+constexpr const char* ptxVersion = "--cuda-feature=+ptx85";
+
+Command unoptimised() { return {"-Xclang", "-disable-llvm-passes"}; }
+
+/// For C and C++, as nvcc chooses it. -ccbin names a program or its folder.
+std::string hostCompiler(const Build& build) {
+  const std::string named = build.flags.value("ccbin", environmentValue("NVCC_CCBIN"));
+  if (named.empty()) return findInPath("g++").value_or(build.clang);
+  return fs::is_directory(named) ? named + "/g++" : named;
+}
+
+void requireWhole(const std::string& ptx, const fs::path& source) {
+  DeviceSymbols symbols;
+  symbols.add(ptx);
+  if (symbols.needed.empty()) return;
+  fail(ErrorKind::InvalidInput,
+       "the device code of {} uses {}, which it does not define; if another file does, compile "
+       "both with -rdc=true",
+       source.native(), demangle(*symbols.needed.begin()));
+}
+
+} // namespace
+
+Command Source::cudaCommand() const {
+  const ClangOptions& options = build_.options;
+  // Under -rdc it sets the static names of this file apart, and both sides must agree on it.
+  std::string identity = fs::absolute(path_);
+  for (const std::string& word : options.preprocessor) identity += word;
+  return Command{build_.clang, noToolkit, options.standard, "-fuse-cuid=none", "-Xclang",
+                 fmt::format("-cuid={:x}", std::hash<std::string>()(identity))} +
+         options.cuda + options.preprocessor;
+}
+
+// The host's side sees device code too, and gives the warnings for both.
+Command Source::deviceCommand(const Target& target) const {
+  return cudaCommand() + build_.options.device +
+         Command{"--cuda-device-only", "--cuda-gpu-arch=sm_" + target.name(), ptxVersion, "-w"};
+}
+
+Command Source::hostCommand() const {
+  const ClangOptions& options = build_.options;
+  if (language_ == Language::Cuda)
+    return cudaCommand() + options.host + Command{"--cuda-host-only", "-Qunused-arguments"};
+  const Command language =
+      language_ == Language::C ? Command{"-x", "c"} : Command{"-x", "c++", options.standard};
+  return Command{hostCompiler(build_)} + language + options.preprocessor + options.host;
+}
+
+void Source::translate(const Command& command, const fs::path& output) {
+  const Flags& flags = build_.flags;
+  const Command files = {path_, "-o", output};
+  if (!flags.hasAny({"M", "MM", "MD", "MMD"})) return build_.workspace.run(command + files);
+  const fs::path rule = build_.workspace.file(path_, "inputs");
+  const char* kind = flags.hasAny({"M", "MD"}) ? "-MD" : "-MMD";
+  build_.workspace.run(command + Command{kind, "-MT", "inputs", "-MF", rule} + files);
+  for (fs::path& file : parseDependencies(build_.workspace.read(rule)))
+    if (std::ranges::count(inputs_, file) == 0) inputs_.push_back(std::move(file));
+}
+
+std::string Source::ptx(const Target& target) {
+  Workspace& workspace = build_.workspace;
+  const ClangOptions& options = build_.options;
+  const std::string gpu = "sm_" + target.name();
+  const fs::path fresh = workspace.file(path_, gpu + ".ll");
+  const fs::path optimised = workspace.file(path_, gpu + ".optimised.ll");
+  const fs::path output = workspace.file(path_, gpu + ".ptx");
+  const Command backEnd = Command{build_.clang, noToolkit, "--target=nvptx64-nvidia-cuda",
+                                  "-march=" + gpu, ptxVersion, "-nogpulib", "-w", "-S"} +
+                          options.backEnd;
+
+  translate(deviceCommand(target) + unoptimised() + Command{"-S", "-emit-llvm"}, fresh);
+  workspace.write(fresh, prepareDeviceIr(workspace.read(fresh), options.keepsFunctions));
+  workspace.run(backEnd + Command{"-emit-llvm", fresh, "-o", optimised});
+  InlinedLines lines;
+  workspace.write(optimised, lines.number(workspace.read(optimised)));
+  workspace.run(backEnd + unoptimised() + Command{optimised, "-o", output});
+  std::string text = lines.restore(workspace.read(output));
+  workspace.write(output, text);
+  return text;
+}
+
+std::vector<std::string> Source::allPtx() {
+  std::vector<std::string> texts;
+  texts.reserve(build_.options.targets.size());
+  for (const Target& target : build_.options.targets) texts.push_back(ptx(target));
+  return texts;
+}
+
+std::string Source::fatbin() {
+  return writeFatbin(build_.options.targets, allPtx(), build_.options.assembler);
+}
+
+void Source::writeObject(const fs::path& output) {
+  if (language_ != Language::Cuda) return translate(hostCommand() + Command{"-c"}, output);
+  Workspace& workspace = build_.workspace;
+  const ClangOptions& options = build_.options;
+  std::vector<std::string> texts = allPtx();
+  const fs::path fatbin = workspace.file(path_, "fatbin"), ir = workspace.file(path_, "host.ll");
+  workspace.write(fatbin, writeFatbin(options.targets, texts, options.assembler));
+
+  Command host = hostCommand() + unoptimised();
+  host += {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", fatbin, "-S", "-emit-llvm"};
+  if (options.separate) host += {"-include", headerFolder() / "heddle/separate_compilation.h"};
+  translate(host, ir);
+  if (workspace.isDry()) texts.clear();
+  if (!options.separate)
+    for (const std::string& text : std::exchange(texts, {})) requireWhole(text, path_);
+  workspace.write(ir, prepareHostIr(workspace.read(ir), texts));
+  workspace.run(Command{build_.clang, noToolkit} + options.host +
+                Command{"-Qunused-arguments", "-w", "-c", ir, "-o", output});
+}
+
+std::string Source::preprocessed() {
+  const fs::path output = build_.workspace.file(path_, "ii");
+  const Target& newest = build_.options.targets.back();
+  translate((language_ == Language::Cuda ? deviceCommand(newest) : hostCommand()) + Command{"-E"},
+            output);
+  return build_.workspace.read(output);
+}
+
+void Source::scan() {
+  translate(hostCommand() + Command{"-E"}, "/dev/null");
+  if (language_ != Language::Cuda) return;
+  for (const Target& target : build_.options.targets)
+    translate(deviceCommand(target) + Command{"-E"}, "/dev/null");
+}
+
+} // namespace heddle::toolchain
