@@ -19,10 +19,12 @@
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
-// Clang would ignore its own attribute, and the host and the device would each have a variable.
-#define __managed__                                                                                \
-  __attribute__((device, unavailable("clang has no __managed__ variables: allocate with "          \
-                                     "cudaMallocManaged, or compile with nvcc")))
+#ifdef __HEDDLE_CC__
+// clang has no such variables, so `heddle cc` finds them by this section and makes them managed.
+#define __managed__ __attribute__((device, section("heddle.managed")))
+#else
+#define __managed__ __attribute__((device, unavailable("compile with `heddle cc`")))
+#endif
 
 #if __has_attribute(cluster_dims)
 #define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))

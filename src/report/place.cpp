@@ -110,7 +110,8 @@ PlaceFinder::Owner PlaceFinder::ownerOfFile(const std::string& file) {
               "/nvidia/cu13/include/", "/tmpxft_", ".cudafe1.", "__nv_nvrtc_builtin_header"}) ||
       (startsWithAny(file, {"/usr/local/cuda"}) && hasAny(file, {"/include/"})) ||
       liesIn(file, "include", "crt/host_defines.h") || liesIn(file, "cuda", "std/version") ||
-      hasAny(file, {"/include/heddle/"}) || liesIn(file, "include", "heddle/separate_compilation.h") ||
+      hasAny(file, {"/include/heddle/"}) ||
+      liesIn(file, "include", "heddle/separate_compilation.h") ||
       startsWithAny(file, {"/usr/include/", "/usr/lib/"}) || isPythonClients(file) ||
       startsWithAny(file, {"<frozen "}))
     return Owner::Plumbing;

@@ -140,14 +140,14 @@ void runCompiler(const CompileRequest& request, Command arguments) {
     name = "clang";
     arguments.insert(arguments.begin(), {"/proc/self/exe", "cc", "--compiler=clang"});
   } else {
-    std::erase_if(arguments, [](const std::string& word) { return word.starts_with(compilerFlag); });
+    std::erase_if(arguments,
+                  [](const std::string& word) { return word.starts_with(compilerFlag); });
     arguments.insert(arguments.begin(), compiler.path);
   }
   const ToolResult result = runTool(arguments);
   std::fputs(result.output.c_str(), stderr);
   if (!result.succeeded) {
-    fail(ErrorKind::InvalidInput, "{} could not compile {}", name,
-         request.source.native());
+    fail(ErrorKind::InvalidInput, "{} could not compile {}", name, request.source.native());
   }
 }
 

@@ -17,9 +17,10 @@ fs::path root() { return fs::read_symlink("/proc/self/exe").parent_path().parent
 
 fs::path ownFolder(const char* folder, const char* file) {
   if (!fs::exists(root() / folder / file))
-    fail(ErrorKind::System,
-         "{} is missing; keep Heddle's bin, include and lib folders side by side, or build it again",
-         (root() / folder / file).native());
+    fail(
+        ErrorKind::System,
+        "{} is missing; keep Heddle's bin, include and lib folders side by side, or build it again",
+        (root() / folder / file).native());
   return root() / folder;
 }
 

@@ -71,7 +71,8 @@ void checkFlags(const Flags& flags) {
            flag.value, nearestFlag(flag.value));
     if (const Limit* limit = limitOn(flag, refused))
       fail(ErrorKind::InvalidInput, "clang cannot honour {}: {}", flag.spelling(), limit->reason);
-    const bool asksUsage = flag.name == "Xptxas" && (flag.value == "-v" || flag.value == "--verbose");
+    const bool asksUsage =
+        flag.name == "Xptxas" && (flag.value == "-v" || flag.value == "--verbose");
     if (const Limit* limit = limitOn(asksUsage ? Flag{"res-usage"} : flag, ignored))
       warn(flags, fmt::format("clang ignores {}: {}", flag.spelling(), limit->reason));
   }
@@ -85,14 +86,16 @@ void checkFlags(const Flags& flags) {
 }
 
 std::vector<Target> chooseTargets(const Flags& flags) {
-  constexpr std::array known = {50U, 52U, 53U, 60U, 61U, 62U, 70U, 72U, 75U, 80U, 86U, 87U, 89U, 90U};
+  constexpr std::array known = {50U, 52U, 53U, 60U, 61U, 62U, 70U,
+                                72U, 75U, 80U, 86U, 87U, 89U, 90U};
   std::vector<Target> targets;
   std::string replaced;
   for (Target target : requestedTargets(flags)) {
     if (target.number < known.front())
       fail(ErrorKind::InvalidInput, "clang cannot compile for sm_{}; use sm_75 or newer",
            target.name());
-    if (target.name() != "90a" && (std::ranges::count(known, target.number) == 0 || !target.suffix.empty())) {
+    if (target.name() != "90a" &&
+        (std::ranges::count(known, target.number) == 0 || !target.suffix.empty())) {
       const Target nearest = {*(std::ranges::upper_bound(known, target.number) - 1)};
       replaced += fmt::format(", sm_{} in place of sm_{}", nearest.name(), target.name());
       target = nearest;
@@ -106,11 +109,13 @@ std::vector<Target> chooseTargets(const Flags& flags) {
 
 /// The flags for the host's compiler that change what device code means too.
 Command sharedWithDevice(const Command& host) {
-  constexpr std::array withValue = {"-D", "-U", "-I", "-isystem", "-include", "-idirafter", "-iquote"};
-  constexpr std::array alone = {"-std=",       "-stdlib=",       "--sysroot=",      "--gcc-",
-                                "-fsigned-char", "-funsigned-char", "-fshort-enums", "-fpack-struct",
-                                "-fms-extensions", "-fno-exceptions", "-fno-rtti",   "-fwrapv",
-                                "-fconstexpr-", "-ftemplate-",    "-ffile-prefix-map=", "-Wno-"};
+  constexpr std::array withValue = {"-D",       "-U",         "-I",     "-isystem",
+                                    "-include", "-idirafter", "-iquote"};
+  constexpr std::array alone = {
+      "-std=",           "-stdlib=",        "--sysroot=",         "--gcc-",
+      "-fsigned-char",   "-funsigned-char", "-fshort-enums",      "-fpack-struct",
+      "-fms-extensions", "-fno-exceptions", "-fno-rtti",          "-fwrapv",
+      "-fconstexpr-",    "-ftemplate-",     "-ffile-prefix-map=", "-Wno-"};
   Command shared;
   for (size_t i = 0; i < host.size(); ++i) {
     const auto begins = [&](const char* prefix) { return host[i].starts_with(prefix); };
@@ -145,7 +150,8 @@ Command hostFlags(const Flags& flags) {
     if (flag.name == "O") words.push_back("-O" + flag.value);
     if (flag.name == "noeh") words.emplace_back("-fno-exceptions");
     if (flag.name == "Werror" && flag.value == "all-warnings") words.emplace_back("-Werror");
-    if (flag.name == "Werror" && (flag.value == "reorder" || flag.value == "deprecated-declarations"))
+    if (flag.name == "Werror" &&
+        (flag.value == "reorder" || flag.value == "deprecated-declarations"))
       words.push_back("-Werror=" + flag.value);
     for (const char* same : {"g", "pg", "w", "Wreorder", "Wno-deprecated-declarations",
                              "ftemplate-depth", "ftemplate-backtrace-limit", "frandom-seed"})
@@ -179,7 +185,8 @@ Command cudaFlags(const Flags& flags, const ClangOptions& options) {
 
 void addFloatingPoint(const Flags& flags, ClangOptions& options) {
   const bool fast = flags.has("use_fast_math");
-  options.device.emplace_back(flags.truth("fmad", true) ? "-ffp-contract=fast" : "-ffp-contract=off");
+  options.device.emplace_back(flags.truth("fmad", true) ? "-ffp-contract=fast"
+                                                        : "-ffp-contract=off");
   if (fast) options.device.emplace_back("-fgpu-approx-transcendentals");
   if (flags.truth("ftz", fast)) options.device.emplace_back("-fgpu-flush-denormals-to-zero");
   if (!flags.truth("prec-div", !fast))

@@ -18,12 +18,12 @@ struct ClangOptions {
   bool keepsFunctions = false; ///< Even device functions that no kernel calls.
   bool optimises = true;       ///< Device code.
 
-  Command preprocessor; ///< For sources of every language.
-  std::string standard; ///< For C++ and CUDA C++.
-  Command cuda;         ///< For both sides of CUDA C++.
-  Command device;       ///< For its device side, on the way to LLVM's IR.
-  Command backEnd;      ///< From there to PTX.
-  Command host;         ///< For all host code, and for the link.
+  Command preprocessor;  ///< For sources of every language.
+  std::string standard;  ///< For C++ and CUDA C++.
+  Command cuda;          ///< For both sides of CUDA C++.
+  Command device;        ///< For its device side, on the way to LLVM's IR.
+  Command backEnd;       ///< From there to PTX.
+  Command host;          ///< For all host code, and for the link.
   std::string assembler; ///< Left in the fatbin, for whatever turns its PTX into machine code.
 };
 

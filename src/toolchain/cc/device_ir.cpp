@@ -15,7 +15,8 @@ constexpr size_t unusedNode = 1'000'000'000; ///< Past the numbers of clang's ow
 void hideFunctions(Lines& lines) {
   std::set<std::string> kernels;
   for (const std::string& line : lines)
-    if (line.starts_with('!') && contains(line, ", !\"kernel\", ")) kernels.insert(firstGlobal(line));
+    if (line.starts_with('!') && contains(line, ", !\"kernel\", "))
+      kernels.insert(firstGlobal(line));
   for (std::string& line : lines)
     if (line.starts_with("define dso_local ") && !contains(line, " ptx_kernel ") &&
         !kernels.contains(firstGlobal(line)))

@@ -92,7 +92,8 @@ void Flags::read(const Command& words, unsigned depth) {
       value = typed.emplace_back(*word);
     }
     const std::string text = value.value_or("");
-    for (const std::string& item : name->takes == FlagName::List ? listItems(text) : Command{text}) {
+    for (const std::string& item :
+         name->takes == FlagName::List ? listItems(text) : Command{text}) {
       if (name->brief != "optf") {
         flags_.push_back({name->brief, item, std::exchange(typed, {})});
         continue;

@@ -48,8 +48,9 @@ Command Source::cudaCommand() const {
   // Under -rdc it sets the static names of this file apart, and both sides must agree on it.
   std::string identity = fs::absolute(path_);
   for (const std::string& word : options.preprocessor) identity += word;
-  return Command{build_.clang, noToolkit, options.standard, "-fuse-cuid=none", "-Xclang",
-                 fmt::format("-cuid={:x}", std::hash<std::string>()(identity))} +
+  return Command{build_.clang,     noToolkit,
+                 options.standard, "-fuse-cuid=none",
+                 "-Xclang",        fmt::format("-cuid={:x}", std::hash<std::string>()(identity))} +
          options.cuda + options.preprocessor;
 }
 
@@ -86,8 +87,14 @@ std::string Source::ptx(const Target& target) {
   const fs::path fresh = workspace.file(path_, gpu + ".ll");
   const fs::path optimised = workspace.file(path_, gpu + ".optimised.ll");
   const fs::path output = workspace.file(path_, gpu + ".ptx");
-  const Command backEnd = Command{build_.clang, noToolkit, "--target=nvptx64-nvidia-cuda",
-                                  "-march=" + gpu, ptxVersion, "-nogpulib", "-w", "-S"} +
+  const Command backEnd = Command{build_.clang,
+                                  noToolkit,
+                                  "--target=nvptx64-nvidia-cuda",
+                                  "-march=" + gpu,
+                                  ptxVersion,
+                                  "-nogpulib",
+                                  "-w",
+                                  "-S"} +
                           options.backEnd;
 
   translate(deviceCommand(target) + unoptimised() + Command{"-S", "-emit-llvm"}, fresh);

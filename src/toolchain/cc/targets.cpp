@@ -21,11 +21,12 @@ Target targetNamed(std::string_view name, std::string_view flag) {
     Target target;
     const char* end = std::from_chars(name.begin() + prefix.size(), name.end(), target.number).ptr;
     target.suffix.assign(end, name.end());
-    if (target.number != 0 && (target.suffix.empty() || target.suffix == "a" || target.suffix == "f"))
+    if (target.number != 0 &&
+        (target.suffix.empty() || target.suffix == "a" || target.suffix == "f"))
       return target;
   }
-  fail(ErrorKind::InvalidInput, "'{}' in -{} is no architecture; write one like sm_90 or compute_90",
-       name, flag);
+  fail(ErrorKind::InvalidInput,
+       "'{}' in -{} is no architecture; write one like sm_90 or compute_90", name, flag);
 }
 
 void add(Targets& targets, const Target& target, bool keepsPtx) {
@@ -44,7 +45,8 @@ void addGencode(Targets& targets, std::string text) {
       keepsPtx = keepsPtx || part.starts_with("compute_") || part.starts_with("code=compute_");
   }
   if (!target || text.find("code=") == std::string::npos)
-    fail(ErrorKind::InvalidInput, "-gencode {} is not of the form arch=compute_90,code=sm_90", text);
+    fail(ErrorKind::InvalidInput, "-gencode {} is not of the form arch=compute_90,code=sm_90",
+         text);
   add(targets, *target, keepsPtx);
 }
 

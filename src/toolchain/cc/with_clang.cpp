@@ -69,7 +69,8 @@ fs::path withEnding(const fs::path& source, std::string_view ending) {
 
 std::string forMake(const fs::path& file) {
   std::string text;
-  for (const char c : file.native()) text += c == ' ' || c == '#' ? std::string{'\\', c} : std::string{c};
+  for (const char c : file.native())
+    text += c == ' ' || c == '#' ? std::string{'\\', c} : std::string{c};
   return text;
 }
 
@@ -167,11 +168,11 @@ void link(Build& build, const fs::path& output) {
   const Flags& flags = build.flags;
   const std::string folder = libraryFolder();
   if (folder.find_first_of(":$") != std::string::npos)
-    fail(ErrorKind::InvalidInput, "a program could not find {}; move Heddle to a path with no ':' or '$'",
-         folder);
+    fail(ErrorKind::InvalidInput,
+         "a program could not find {}; move Heddle to a path with no ':' or '$'", folder);
   // Unlike a RUNPATH, an RPATH wins over a toolkit in LD_LIBRARY_PATH.
   Command command = {build.clang, "-Qunused-arguments", "-L" + folder, "-Wl,--disable-new-dtags",
-                     "-Xlinker", "-rpath=" + folder};
+                     "-Xlinker",  "-rpath=" + folder};
   if (flags.has("shared")) command.emplace_back("-shared");
   for (const std::string& item : flags.values("Xlinker"))
     for (const std::string& word : toolWords(item)) command += {"-Xlinker", word};

@@ -46,8 +46,8 @@ std::string Workspace::read(const fs::path& file) const {
 void Workspace::write(const fs::path& file, std::string_view contents) const {
   if (dry_) return;
   FILE* stream = file == "-" ? stdout : std::fopen(file.c_str(), "wb");
-  bool wrote =
-      stream != nullptr && std::fwrite(contents.data(), 1, contents.size(), stream) == contents.size();
+  bool wrote = stream != nullptr &&
+               std::fwrite(contents.data(), 1, contents.size(), stream) == contents.size();
   if (stream != nullptr && stream != stdout) wrote = std::fclose(stream) == 0 && wrote;
   if (!wrote) fail(ErrorKind::System, "cannot write {}: {}", file.native(), std::strerror(errno));
 }
