@@ -9,7 +9,9 @@
 #include "device/integers.h"
 #include "device/memory.h"
 #include "device/simd.h"
+#include "device/surfaces.h"
 #include "device/synchronisation.h"
+#include "device/textures.h"
 #include "device/variables.h"
 #include "device/warp.h"
 
