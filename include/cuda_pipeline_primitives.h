@@ -15,8 +15,8 @@ HEDDLE_INTRINSIC void __pipeline_memcpy_async(void* to, const void* from, size_t
                   "cuda_pipeline_primitives.h", 0, "__pipeline_memcpy_async");
 #if __CUDA_ARCH__ >= 800
 #define HEDDLE_COPY(cache, bytes)                                                                  \
-  asm volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ", %2;" ::"r"(                \
-                   unsigned(__cvta_generic_to_shared(to))),                                        \
+  asm volatile("cp.async." cache ".shared.global [%0], [%1], " bytes                               \
+               ", %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))),                              \
                "l"(__cvta_generic_to_global(from)), "r"(unsigned(size - zeros))                    \
                : "memory")
   switch (size) {

@@ -15,6 +15,4 @@
 #include "device/variables.h"
 #include "device/warp.h"
 
-#if __has_include("math.h")
 #include "math.h"
-#endif

@@ -27,6 +27,7 @@ HEDDLE_INTRINSIC void operator delete(void* pointer, size_t size) noexcept;
 HEDDLE_INTRINSIC void operator delete[](void* pointer, size_t size) noexcept;
 #endif
 
+// Programs count on nvcc to include these.
 #include <assert.h>
 #include <limits.h>
 #include <new>
@@ -34,6 +35,7 @@ HEDDLE_INTRINSIC void operator delete[](void* pointer, size_t size) noexcept;
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 HEDDLE_INTRINSIC __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 HEDDLE_INTRINSIC void __brkpt() { asm volatile("brkpt;"); }

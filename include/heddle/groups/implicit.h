@@ -71,7 +71,9 @@ public:
 
   HEDDLE_INTRINSIC cluster_group() : thread_group({__detail::Kind::Cluster, 0, 0, 1, nullptr}) {}
 
-  static HEDDLE_INTRINSIC arrival_token barrier_arrive() { return __cluster_barrier_arrive(), arrival_token(); }
+  static HEDDLE_INTRINSIC arrival_token barrier_arrive() {
+    return __cluster_barrier_arrive(), arrival_token();
+  }
   static HEDDLE_INTRINSIC void barrier_wait(arrival_token&& = {}) { __cluster_barrier_wait(); }
   static HEDDLE_INTRINSIC void sync() { barrier_wait(barrier_arrive()); }
 

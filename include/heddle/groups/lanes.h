@@ -10,7 +10,8 @@ namespace __detail {
   template <class Value>                                                                           \
   HEDDLE_INTRINSIC Value name(unsigned lanes, const Value& value, unsigned lane, int width = 32) { \
     auto words = __heddle::Words<Value>::of(value);                                                \
-    _Pragma("unroll") for (unsigned& word : words.word) word = intrinsic(lanes, word, lane, width); \
+    _Pragma("unroll") for (unsigned& word : words.word) word =                                     \
+        intrinsic(lanes, word, lane, width);                                                       \
     return words.value();                                                                          \
   }
 HEDDLE_SHUFFLE(shuffle, __shfl_sync)

@@ -31,7 +31,8 @@ template <class Operator, class Value> using Combined = typename Combination<Ope
 template <class Atomic, class Value, class Operator>
 HEDDLE_INTRINSIC Value update(Atomic& atomic, Value value, Operator& combine) {
   auto old = atomic.load();
-  while (!atomic.compare_exchange_weak(old, combine(old, value))) {}
+  while (!atomic.compare_exchange_weak(old, combine(old, value))) {
+  }
   return old;
 }
 

@@ -7,7 +7,8 @@
 namespace cooperative_groups {
 
 template <unsigned count>
-HEDDLE_INTRINSIC thread_block_tile<count, thread_block> tiled_partition(const thread_block& parent) {
+HEDDLE_INTRINSIC thread_block_tile<count, thread_block>
+tiled_partition(const thread_block& parent) {
   return thread_block_tile<count, thread_block>(parent);
 }
 

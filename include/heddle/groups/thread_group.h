@@ -98,8 +98,7 @@ HEDDLE_INTRINSIC unsigned arriveInGrid() {
 HEDDLE_INTRINSIC void waitInGrid(unsigned before) {
   if (rankInBlock() == 0) {
     unsigned now;
-    do
-      asm volatile("ld.acquire.gpu.u32 %0, [%1+4];" : "=r"(now) : "l"(gridWorkspace()) : "memory");
+    do asm volatile("ld.acquire.gpu.u32 %0, [%1+4];" : "=r"(now) : "l"(gridWorkspace()) : "memory");
     while (((now ^ before) & gridPhase) == 0);
   }
   __barrier_sync(0);
@@ -188,10 +187,11 @@ template <class Group, class Function, class... Arguments>
 HEDDLE_INTRINSIC auto invoke_one_broadcast(const Group& group, Function&& function,
                                            Arguments&&... arguments)
     -> __remove_cvref(decltype(function(static_cast<Arguments&&>(arguments)...))) {
-  using Words = __heddle::Words<__remove_cvref(decltype(function(
-      static_cast<Arguments&&>(arguments)...)))>;
+  using Words =
+      __heddle::Words<__remove_cvref(decltype(function(static_cast<Arguments&&>(arguments)...)))>;
   Words result{};
-  if (group.thread_rank() == 0) result = Words::of(function(static_cast<Arguments&&>(arguments)...));
+  if (group.thread_rank() == 0)
+    result = Words::of(function(static_cast<Arguments&&>(arguments)...));
   return group.shfl(result, 0).value();
 }
 

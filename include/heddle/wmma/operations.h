@@ -18,7 +18,8 @@ struct Registers {
 
 } // namespace __detail
 
-#define HEDDLE_AT(address) __detail::Registers{address}
+#define HEDDLE_AT(address)                                                                         \
+  __detail::Registers { address }
 #define HEDDLE_FRAGMENT(Use, shape, ...) fragment<Use, HEDDLE_LIST shape, __VA_ARGS__>
 
 #define HEDDLE_FACTOR(Use, shape, Element, Stored, Layout, load)                                   \
@@ -57,7 +58,8 @@ struct Registers {
   HEDDLE_INTRINSIC void mma_sync(HEDDLE_FRAGMENT(accumulator, shape, Result) & d,                  \
                                  const HEDDLE_FRAGMENT(matrix_a, shape, Element, Left) & a,        \
                                  const HEDDLE_FRAGMENT(matrix_b, shape, Element, Right) & b,       \
-                                 const HEDDLE_FRAGMENT(accumulator, shape, Sum) & c, ##__VA_ARGS__)
+                                 const HEDDLE_FRAGMENT(accumulator, shape, Sum) & c,               \
+                                 ##__VA_ARGS__)
 
 #define HEDDLE_OPERANDS                                                                            \
   HEDDLE_AT(d.x), HEDDLE_AT(a.x), HEDDLE_AT(b.x), HEDDLE_AT(c.x),                                  \

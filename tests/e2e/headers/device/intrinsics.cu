@@ -23,9 +23,9 @@ template <class Part, class Rule>
 __device__ unsigned eachPart(unsigned a, unsigned b, unsigned c, Rule rule) {
   unsigned long long result = 0;
   for (int i = 0, bits = 8 * sizeof(Part); i < 32; i += bits)
-    result |= (rule(partOf<Part>(a, i), partOf<Part>(b, i), partOf<Part>(c, i)) &
-               ((1ULL << bits) - 1))
-              << i;
+    result |=
+        (rule(partOf<Part>(a, i), partOf<Part>(b, i), partOf<Part>(c, i)) & ((1ULL << bits) - 1))
+        << i;
   return result;
 }
 
@@ -35,7 +35,8 @@ template <class Part> __device__ long long saturated(long long x) {
 }
 
 using Long = long long;
-#define PARTS(Part, rule) eachPart<Part>(a, b, c, [](Long x, Long y, Long z) -> Long { return rule; })
+#define PARTS(Part, rule)                                                                          \
+  eachPart<Part>(a, b, c, [](Long x, Long y, Long z) -> Long { return rule; })
 
 #define COMPARISON(name, Part, relation)                                                           \
   EXPECT(__vset##name(a, b), PARTS(Part, x relation y));                                           \
