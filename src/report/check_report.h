@@ -16,7 +16,7 @@ struct Diagnostic {
   uint64_t count = 0;
   const Suppression* suppressedBy = nullptr;
   std::set<uint32_t> ranks; ///< Of an MPI job, in which it was seen.
-  bool isClaimed = false; ///< A test runner has shown every occurrence, and failed its test.
+  bool isClaimed = false;   ///< A test runner has shown every occurrence, and failed its test.
 
   /// The kind, and the rule if that adds to it: "race-global/same-value".
   std::string code() const;
