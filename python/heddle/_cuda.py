@@ -111,7 +111,8 @@ def _release(name: str, handle: c_void_p, context: c_void_p, process: int) -> No
 
 def _release_with(owner: object, name: str, handle: c_void_p) -> None:
     # At exit it all goes anyway, and exit handlers that run later may still use it.
-    weakref.finalize(owner, _release, name, handle, current_context(), os.getpid()).atexit = False
+    finalizer = weakref.finalize(owner, _release, name, handle, current_context(), os.getpid())
+    finalizer.atexit = False  # type: ignore[misc]
 
 
 class Allocation:

@@ -1,4 +1,4 @@
-"""A user's tests, some with bugs, for the tests of the plug-in to run. KERNELS names the library."""
+"""A user's tests, some with bugs, for the plug-in's tests to run. KERNELS names the library."""
 
 import ctypes
 import multiprocessing
