@@ -7,7 +7,8 @@
 // The stub calls the plain name whatever the macros say, so the default stream is named for it.
 #pragma push_macro("cudaLaunchKernel")
 #undef cudaLaunchKernel
-extern "C" decltype(cudaLaunchKernel_ptsz) cudaLaunchKernel;
+extern "C" cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t sharedBytes, cudaStream_t stream);
 #pragma pop_macro("cudaLaunchKernel")
 
 extern "C" unsigned
