@@ -24,9 +24,10 @@ struct Rule {
 template <class T> std::vector<T> edges() {
   using Limits = std::numeric_limits<T>;
   std::vector<T> values;
-  for (T x : {T(0), Limits::denorm_min(), Limits::min(), Limits::epsilon(), std::nextafter(T(0.5), T(0)),
-              T(0.5), T(0.75), T(1), T(1.5), T(2), T(2.5), T(3), T(8), T(10), 1 / Limits::epsilon() + 1,
-              T(0x1p64), Limits::max(), Limits::infinity(), Limits::quiet_NaN()})
+  for (T x :
+       {T(0), Limits::denorm_min(), Limits::min(), Limits::epsilon(), std::nextafter(T(0.5), T(0)),
+        T(0.5), T(0.75), T(1), T(1.5), T(2), T(2.5), T(3), T(8), T(10), 1 / Limits::epsilon() + 1,
+        T(0x1p64), Limits::max(), Limits::infinity(), Limits::quiet_NaN()})
     values.insert(values.end(), {x, -x});
   return values;
 }
@@ -36,7 +37,7 @@ template <class T> T operand(std::mt19937_64& random, double low, double high) {
   const auto uniform = [&](double a, double b) { return a + (b - a) * (random() >> 11) * 0x1p-53; };
   const double sign = random() % 2 ? 1 : -1;
   switch (random() % 8) {
-  case 0: return __builtin_bit_cast(T, std::conditional_t<sizeof(T) == 4, u32, u64>(random()));
+  case 0: return __builtin_bit_cast(T, std::conditional_t < sizeof(T) == 4, u32, u64 > (random()));
   case 1: return T(sign * std::exp2(uniform(-60, 60)));
   case 2: return T(uniform(-3, 3));
   case 3:
@@ -44,9 +45,9 @@ template <class T> T operand(std::mt19937_64& random, double low, double high) {
   case 5: return T(uniform(low, high));
   }
   // The last two come nearest to a multiple of pi/2 among floats and among doubles.
-  const double zeros[] = {2.404825557695773, 5.520078110286311,  3.8317059702075125,
-                          7.015586669815619, 0.8935769662791675, 3.957678419314858,
-                          7.086051060301773, 2.197141326031017,  5.429681040794135,
+  const double zeros[] = {2.404825557695773, 5.520078110286311,    3.8317059702075125,
+                          7.015586669815619, 0.8935769662791675,   3.957678419314858,
+                          7.086051060301773, 2.197141326031017,    5.429681040794135,
                           0x1.f37c8ap95,     0x1.6ac5b262ca1ffp849};
   const double points[] = {1, (random() % 48) / 4.0, zeros[random() % std::size(zeros)],
                            double(reference::pi / 2 * std::floor(std::exp2(uniform(0, 34))))};
@@ -57,7 +58,8 @@ template <class T> T operand(std::mt19937_64& random, double low, double high) {
 /// How many numbers `got` is from the rounded `exact`. NaNs, zeros and infinities must be just so.
 template <class T> double ulps(T got, Exact exact) {
   const T wanted = T(exact);
-  if (std::isnan(got) || std::isnan(wanted)) return std::isnan(got) == std::isnan(wanted) ? 0 : INFINITY;
+  if (std::isnan(got) || std::isnan(wanted))
+    return std::isnan(got) == std::isnan(wanted) ? 0 : INFINITY;
   if (std::signbit(got) != std::signbit(wanted)) return INFINITY;
   if ((exact == 0 || std::isinf(exact)) && got != wanted) return INFINITY;
   using Bits = std::conditional_t<sizeof(T) == 4, int, i64>;
@@ -103,7 +105,7 @@ void measure(const Rule& rule, void (*launch)(T*, const T*, u32), Exact (*exact)
 
 #define LAUNCH(T, expression)                                                                      \
   [](T* xs, const T* ys, u32 count) {                                                              \
-    const auto f = [] __device__(T x, T y __attribute__((unused))) {                                      \
+    const auto f = [] __device__(T x, T y __attribute__((unused))) {                               \
       [[maybe_unused]] int n;                                                                      \
       [[maybe_unused]] T other;                                                                    \
       return T(expression);                                                                        \
@@ -137,7 +139,9 @@ template <int from> double beyond(double x, bool single) {
   return std::fabs(x) < from ? 0 : single ? 2.2e-6 : 5e-12;
 }
 
-template <class T> __host__ __device__ int exponent(T y) { return std::fabs(y) < 2500 ? int(y) : 0; }
+template <class T> __host__ __device__ int exponent(T y) {
+  return std::fabs(y) < 2500 ? int(y) : 0;
+}
 
 /// C gives at least three of the quotient's bits, and CUDA just those.
 template <class T> __host__ __device__ int quotientBits(T x, T y) {

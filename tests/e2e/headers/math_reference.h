@@ -32,7 +32,8 @@ inline Exact inverseErf(Exact x, Exact c) {
   if (!(c > 0)) return c == 0 ? x * INFINITY : NAN;
   Exact y = c > 0.5 ? std::fabs(x) : std::sqrt(-std::log(c));
   for (int step = 0; step < 7; ++step) {
-    const Exact miss = c > 0.5 ? std::fabs(x) - std::erf(y) : std::erfc(y) * std::log(std::erfc(y) / c);
+    const Exact miss =
+        c > 0.5 ? std::fabs(x) - std::erf(y) : std::erfc(y) * std::log(std::erfc(y) / c);
     y += miss * std::exp(y * y) * std::sqrt(pi) / 2;
   }
   return std::copysign(y, x);
