@@ -20,7 +20,9 @@ demo: setup all
 
 test: setup-test configure
 	$(BUILD)
+	@rm -rf build/tests/skipped
 	ctest --preset release --parallel $(JOBS) $(ARGS)
+	@scripts/skipped-tests
 
 test-clients: setup-test setup-clients all
 	pytest-3 -q -p no:cacheprovider tests/e2e/test_client_*.py --heavy $(ARGS)

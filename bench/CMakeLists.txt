@@ -14,10 +14,16 @@ function(bench_peer name source)
   add_dependencies(bench ${name})
 endfunction()
 
+if(HEDDLE_NVCC)
+  set(cuda_compiler ${HEDDLE_NVCC})
+else()
+  set(cuda_compiler heddle cc --compiler=clang)
+endif()
+
 function(bench_cuda name source)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_custom_command(OUTPUT ${program}
-    COMMAND ${HEDDLE_NVCC} -std=c++17 -O3 -arch=sm_90 -lineinfo ${source} -o ${program} ${ARGN}
+    COMMAND ${cuda_compiler} -std=c++17 -O3 -arch=sm_90 -lineinfo ${source} -o ${program} ${ARGN}
     DEPENDS ${source} bench.h cuda_run.h device.h scratch.h
     VERBATIM)
   target_sources(bench PRIVATE ${program})

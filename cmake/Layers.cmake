@@ -28,6 +28,7 @@ function(heddle_python_tests name file)
   set(environment
     HEDDLE_TEST_PROGRAM=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heddle
     HEDDLE_TEST_NVCC=${HEDDLE_NVCC}
+    HEDDLE_TEST_SKIPPED=${PROJECT_BINARY_DIR}/tests/skipped
     PYTHONDONTWRITEBYTECODE=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()

@@ -19,19 +19,14 @@
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
+// Clang has no attributes for these, so `heddle cc` looks for their marks in its output.
 #ifdef __HEDDLE_CC__
-// clang has no such variables, so `heddle cc` finds them by this section and makes them managed.
 #define __managed__ __attribute__((device, section("heddle.managed")))
+#define __cluster_dims__(...) __attribute__((annotate("heddle.cluster_dims", ##__VA_ARGS__)))
+#define __maxnreg__(registers) __attribute__((annotate("heddle.maxnreg", registers)))
 #else
 #define __managed__ __attribute__((device, unavailable("compile with `heddle cc`")))
-#endif
-
-#if __has_attribute(cluster_dims)
-#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
-#else
-#define __cluster_dims__(...)                                                                      \
-  __attribute__((unavailable("this clang has no __cluster_dims__: launch with "                    \
-                             "cudaLaunchAttributeClusterDimension, or compile with nvcc")))
+#define __cluster_dims__(...) __attribute__((unavailable("compile with `heddle cc`")))
 #endif
 
 // Without the attribute, a thread that takes the parameter's address gets that of an equal copy.
@@ -84,7 +79,9 @@
 
 // Hints to NVIDIA's optimiser, which change no result.
 #define __inline_hint__
+#ifndef __maxnreg__
 #define __maxnreg__(registers)
+#endif
 #define __nv_pure__
 
 #define __device_builtin__

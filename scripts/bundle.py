@@ -94,9 +94,10 @@ def notices(packages: set[str]) -> str:
 def lay_out(build: Path, top: Path) -> None:
     (top / "bin").mkdir(parents=True)
     shutil.copy(build / "bin/heddle", top / "bin")
+    (top / "bin/heddle-cc").symlink_to("heddle")
     bytecode = shutil.ignore_patterns("__pycache__")
     shutil.copytree(build / "lib/heddle", top / "lib/heddle", symlinks=True, ignore=bytecode)
-    for folder in ("docs", "examples"):
+    for folder in ("docs", "examples", "include"):
         shutil.copytree(ROOT / folder, top / folder, ignore=bytecode)
     for name in ("LICENSE", "README.md"):
         shutil.copy(ROOT / name, top)

@@ -1,5 +1,6 @@
 """How the end-to-end tests start Heddle and compile CUDA programs."""
 
+import functools
 import hashlib
 import os
 import shutil
@@ -7,23 +8,38 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
+from without_nvcc import REASON
 from workspace import ROOT, reached_files
 
-__all__ = ["ROOT", "TIMEOUT_SECONDS", "Heddle", "Nvcc"]
+__all__ = ["ROOT", "TIMEOUT_SECONDS", "Clang", "Heddle", "Nvcc", "find_nvcc"]
 
 # Only a guard against hangs: no test passes or fails by its speed.
 TIMEOUT_SECONDS = 600
 
 
+@functools.cache
+def find_nvcc():
+    """The path of the toolkit's compiler, or None."""
+    if "HEDDLE_TEST_NVCC" in os.environ:
+        path = Path(os.environ["HEDDLE_TEST_NVCC"])
+        return path if path.is_file() else None
+    found = subprocess.run([ROOT / "scripts/find-cuda"], capture_output=True, text=True, check=False)
+    return Path(found.stdout.strip(), "bin/nvcc") if found.returncode == 0 else None
+
+
 class Heddle:
     """Runs `heddle` with its own cache folder, nvcc on PATH and none of the caller's settings."""
 
-    def __init__(self, path, nvcc, cache):
+    def __init__(self, path, cache):
         self.path = path
         self.cache = cache
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("HEDDLE_")}
         self.env["HEDDLE_CACHE_DIR"] = str(cache)
-        self.env["PATH"] = f"{nvcc.parent}{os.pathsep}{os.environ['PATH']}"
+        if nvcc := find_nvcc():
+            self.env["PATH"] = f"{nvcc.parent}{os.pathsep}{os.environ['PATH']}"
+        else:
+            self.env["HEDDLE_TOOLKIT"] = "none"
 
     def __call__(self, *arguments, env=None, **options):
         """The finished process, its output as text. `env` adds variables (None removes one), and
@@ -51,6 +67,7 @@ class Nvcc:
 
     def __init__(self, path, cache):
         self.path = path
+        self.command = [path]
         self.cache = cache
         self.versions = b"".join(subprocess.check_output([c, "--version"]) for c in (path, "g++"))
 
@@ -86,10 +103,28 @@ class Nvcc:
         result.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=result.parent) as folder:
             partial = Path(folder) / result.name
-            command = [self.path, *arguments, "-o", partial]
+            command = [*self.command, *arguments, "-o", partial]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
-            assert run.returncode == 0, f"nvcc failed:\n{run.stdout}{run.stderr}"
+            assert run.returncode == 0, f"the compiler failed:\n{run.stdout}{run.stderr}"
             shutil.move(partial, result)
+
+
+class Clang(Nvcc):
+    """The same with `heddle cc` and clang. Its programs name the libraries beside that `heddle`."""
+
+    def __init__(self, heddle, cache):
+        self.command = [heddle, "cc", "--compiler=clang"]
+        self.cache = cache
+        headers = sorted((heddle.parents[1] / "include").resolve().rglob("*.h"))
+        digest = hashlib.sha256(subprocess.check_output([*self.command, "--version"]) + bytes(heddle))
+        for file in heddle, *headers:
+            digest.update(file.read_bytes())
+        self.versions = digest.digest()
+
+    @property
+    def path(self):
+        """A test that looks into the toolkit cannot do without one."""
+        pytest.skip(REASON)
 
 
 def is_source(path):

@@ -85,8 +85,8 @@ def test_files_are_stripped(bundle):
         assert ".symtab" not in readelf("--sections", file), file
 
 
-def test_runs_an_example_with_its_own_libraries(bundle, heddle_path, nvcc, tmp_path):
-    heddle = Heddle(bundle / "bin/heddle", nvcc.path, tmp_path)
+def test_runs_an_example_with_its_own_libraries(bundle, heddle_path, tmp_path):
+    heddle = Heddle(bundle / "bin/heddle", tmp_path)
     source = bundle / "examples/saxpy.cu"
     result = heddle("run", "--tier", "jit", source, env={"LD_DEBUG": "files"}, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (0, "saxpy: all 1000000 results are right\n")
@@ -95,8 +95,15 @@ def test_runs_an_example_with_its_own_libraries(bundle, heddle_path, nvcc, tmp_p
     assert not any(path.startswith(f"{heddle_path.parents[1]}/lib/") for path in loaded)
 
 
-def test_its_python_package_and_plug_in_are_found(bundle, nvcc, tmp_path):
-    heddle = Heddle(bundle / "bin/heddle", nvcc.path, tmp_path)
+def test_it_compiles_with_its_own_headers(bundle, tmp_path):
+    heddle = Heddle(bundle / "bin/heddle-cc", tmp_path)
+    output = heddle.output("--compiler=clang", "-run", "-MD", bundle / "examples/saxpy.cu", cwd=tmp_path)
+    assert output == "saxpy: all 1000000 results are right\n"
+    assert f"{bundle}/include/cuda_runtime.h" in (tmp_path / "a.d").read_text()
+
+
+def test_its_python_package_and_plug_in_are_found(bundle, tmp_path):
+    heddle = Heddle(bundle / "bin/heddle", tmp_path)
     (tmp_path / "test_it.py").write_text(
         f"import heddle\ndef test(): assert heddle.__file__.startswith('{bundle}/')"
     )
@@ -106,6 +113,6 @@ def test_its_python_package_and_plug_in_are_found(bundle, nvcc, tmp_path):
 def test_its_cublas_finds_its_openblas(bundle, nvcc, tmp_path):
     if not (bundle / "lib/heddle/libcublas.so").exists():
         pytest.skip("this build has no libraries, as its toolkit lacks their headers")
-    heddle = Heddle(bundle / "bin/heddle", nvcc.path, tmp_path)
+    heddle = Heddle(bundle / "bin/heddle", tmp_path)
     program = build(nvcc, ROOT / "tests/e2e/libraries/products.cu", "-lcublas")
     assert heddle.output("run", program, "flushingHost") == "65536\n"

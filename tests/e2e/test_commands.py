@@ -2,6 +2,7 @@
 
 import re
 
+from harness import find_nvcc
 from run_support import copy_installation, library
 
 
@@ -16,7 +17,7 @@ def test_version(heddle):
 
 def test_help(heddle):
     assert heddle.output() == heddle.output("--help")
-    assert {"run", "check", "devices", "doctor"} <= set(heddle.output("--help").split())
+    assert {"run", "check", "cc", "devices", "doctor"} <= set(heddle.output("--help").split())
     flags = {"--tier", "--threads", "--device", "--summary", "--gpu", "-X,--nvcc-flag"}
     flags |= {"--count", "--pageable", "--timeout"}
     assert flags <= set(heddle.output("run", "--help").split())
@@ -31,8 +32,11 @@ def test_devices(heddle):
 def test_doctor(heddle):
     result = heddle("doctor")
     assert result.returncode == 0, result.stdout + result.stderr
-    for subject in "cores", "settings", "libraries", "interpreter", "jit", "cache", "nvcc":
+    for subject in "cores", "settings", "libraries", "interpreter", "jit", "cache", "clang":
         assert findings(result)[subject] == "ok"
+    assert findings(result)["nvcc"] == ("ok" if find_nvcc() else "note")
+    assert f"{'nvcc' if find_nvcc() else 'clang'} compiles .cu files" in result.stdout
+    assert "clang compiles .cu files" in heddle.output("doctor", env={"HEDDLE_TOOLKIT": "none"})
 
 
 def test_doctor_without_the_jit_or_a_cache(heddle, tmp_path):

@@ -33,6 +33,7 @@ class Project:
         self.folder = folder
         self.nvcc = script(folder / "toolkit/bin/nvcc", MOCK_NVCC)
         heddle.env["PATH"] = f"{self.nvcc.parent}{os.pathsep}{heddle.env['PATH']}"
+        heddle.env.pop("HEDDLE_TOOLKIT", None)
         self.write("app.cu", "")
         self.write("value.h", "1")
         self.write("log", "")

@@ -188,10 +188,17 @@ void addFloatingPoint(const Flags& flags, ClangOptions& options) {
   options.device.emplace_back(flags.truth("fmad", true) ? "-ffp-contract=fast"
                                                         : "-ffp-contract=off");
   if (fast) options.device.emplace_back("-fgpu-approx-transcendentals");
-  if (flags.truth("ftz", fast)) options.device.emplace_back("-fgpu-flush-denormals-to-zero");
-  if (!flags.truth("prec-div", !fast))
+  const bool flushes = flags.truth("ftz", fast);
+  const bool exactDivision = flags.truth("prec-div", !fast);
+  const bool exactRoots = flags.truth("prec-sqrt", !fast);
+  if (flushes) options.device.emplace_back("-fgpu-flush-denormals-to-zero");
+  if (!exactDivision)
     options.backEnd += {"-mllvm", fast ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"};
-  if (!flags.truth("prec-sqrt", !fast)) options.backEnd += {"-mllvm", "-nvptx-prec-sqrtf32=0"};
+  if (!exactRoots) options.backEnd += {"-mllvm", "-nvptx-prec-sqrtf32=0"};
+  // For the functions in our headers.
+  options.device += {fmt::format("-D__CUDA_FTZ={:d}", flushes),
+                     fmt::format("-D__CUDA_PREC_DIV={:d}", exactDivision),
+                     fmt::format("-D__CUDA_PREC_SQRT={:d}", exactRoots)};
 }
 
 } // namespace

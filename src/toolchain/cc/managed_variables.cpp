@@ -35,6 +35,11 @@ size_t findAny(std::string_view line, const Names& names) {
   return at;
 }
 
+/// Such as the variables that must not be dropped.
+bool isCompilersList(std::string_view line) {
+  return line.starts_with("@llvm.") || line.starts_with("@__clang_");
+}
+
 std::string standIn(const std::string& line) {
   const std::string start = line.substr(0, line.find(" global "));
   if (contains(start, " external")) return start + " global [2 x ptr]";
@@ -98,7 +103,7 @@ void redirectManagedVariables(Lines& lines) {
     if (line.starts_with("declare void @__cudaRegisterManagedVar("))
       line = "declare void @__cudaRegisterManagedVar(ptr, ptr, ptr, ptr, i32, i64, i32, i32)";
     size_t at = findAny(line, names);
-    if (at == 0 || at == std::string::npos || line.starts_with("@llvm.")) continue;
+    if (at == 0 || at == std::string::npos || isCompilersList(line)) continue;
     if (line.starts_with('@'))
       fail(ErrorKind::Unsupported,
            "the address of the __managed__ variable {} is not a constant; assign it in a statement",

@@ -7,6 +7,7 @@
 #include "toolchain/cc/fatbin_writer.h"
 #include "toolchain/cc/host_ir.h"
 #include "toolchain/cc/inlined_lines.h"
+#include "toolchain/cc/kernel_directives.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/compile.h"
 #include "toolchain/compilers.h"
@@ -101,9 +102,10 @@ std::string Source::ptx(const Target& target) {
   workspace.write(fresh, prepareDeviceIr(workspace.read(fresh), options.keepsFunctions));
   workspace.run(backEnd + Command{"-emit-llvm", fresh, "-o", optimised});
   InlinedLines lines;
-  workspace.write(optimised, lines.number(workspace.read(optimised)));
+  const std::string ir = lines.number(workspace.read(optimised));
+  workspace.write(optimised, ir);
   workspace.run(backEnd + unoptimised() + Command{optimised, "-o", output});
-  std::string text = lines.restore(workspace.read(output));
+  std::string text = addKernelDirectives(lines.restore(workspace.read(output)), ir);
   workspace.write(output, text);
   return text;
 }

@@ -25,7 +25,7 @@ Command runtimeFlags(const Flags& flags) {
          folder, folder[bad]);
   // Unlike a RUNPATH, an RPATH wins over a toolkit in LD_LIBRARY_PATH.
   return {"-L" + folder, flags.value("cudart") == "none" ? "-cudart=none" : "-cudart=shared",
-          fmt::format("-Xlinker=--disable-new-dtags,-rpath,\"\\\"{}\\\"\"", folder)};
+          fmt::format("-Xlinker=--disable-new-dtags,-rpath,\"{}\"", folder)};
 }
 
 Command ptxFlags(const Flags& flags) {

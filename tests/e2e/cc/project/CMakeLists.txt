@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.24)
+set(CMAKE_CUDA_ARCHITECTURES native)
+project(Parts LANGUAGES CXX CUDA)
+find_package(CUDAToolkit 13 REQUIRED)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+
+add_library(scale STATIC scale.cu)
+target_compile_definitions(scale PRIVATE FACTOR=3)
+add_executable(app main.cu seven.cpp)
+target_link_libraries(app PRIVATE scale CUDA::cudart)
