@@ -24,7 +24,9 @@ def find_nvcc():
     if "HEDDLE_TEST_NVCC" in os.environ:
         path = Path(os.environ["HEDDLE_TEST_NVCC"])
         return path if path.is_file() else None
-    found = subprocess.run([ROOT / "scripts/find-cuda"], capture_output=True, text=True, check=False)
+    found = subprocess.run(
+        [ROOT / "scripts/find-cuda"], capture_output=True, text=True, check=False
+    )
     return Path(found.stdout.strip(), "bin/nvcc") if found.returncode == 0 else None
 
 
@@ -116,7 +118,9 @@ class Clang(Nvcc):
         self.command = [heddle, "cc", "--compiler=clang"]
         self.cache = cache
         headers = sorted((heddle.parents[1] / "include").resolve().rglob("*.h"))
-        digest = hashlib.sha256(subprocess.check_output([*self.command, "--version"]) + bytes(heddle))
+        digest = hashlib.sha256(
+            subprocess.check_output([*self.command, "--version"]) + bytes(heddle)
+        )
         for file in heddle, *headers:
             digest.update(file.read_bytes())
         self.versions = digest.digest()

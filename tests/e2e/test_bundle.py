@@ -97,7 +97,9 @@ def test_runs_an_example_with_its_own_libraries(bundle, heddle_path, tmp_path):
 
 def test_it_compiles_with_its_own_headers(bundle, tmp_path):
     heddle = Heddle(bundle / "bin/heddle-cc", tmp_path)
-    output = heddle.output("--compiler=clang", "-run", "-MD", bundle / "examples/saxpy.cu", cwd=tmp_path)
+    output = heddle.output(
+        "--compiler=clang", "-run", "-MD", bundle / "examples/saxpy.cu", cwd=tmp_path
+    )
     assert output == "saxpy: all 1000000 results are right\n"
     assert f"{bundle}/include/cuda_runtime.h" in (tmp_path / "a.d").read_text()
 

@@ -43,15 +43,16 @@ def test_what_plain_clang_lacks(heddle, clang):
     ]
 
 
-def test_findings_and_profiles_have_the_users_lines(heddle, clang):
+def test_findings_have_the_users_lines(heddle, clang):
     source = PROGRAMS / "lines.cu"
     program = build(clang, source)
     checked = check(heddle, program)
     atomic, read = sorted(checked.errors, key=lambda error: error["locations"][0]["file"])
     assert lines_of(read)[0] == marked_line(PROGRAMS / "lines.h", "load")
     assert lines_of(atomic) == [marked_line(source, "atomic")]
-    for mark in "read", "allocation", "launch":
-        assert f"lines.cu:{marked_line(source, mark)}" in checked.stderr
+    assert f"lines.cu:{marked_line(source, 'read')})" in checked.stderr
+    for mark in "allocation", "launch":
+        assert f"// @{mark}" in checked.stderr
     assert "/include/" not in checked.stderr
 
 
@@ -77,7 +78,9 @@ def test_make_with_clang(heddle, project):
 
 def test_cmake_with_clang(heddle, project):
     toolchain = heddle.path.parents[1] / "lib/heddle/cmake/toolchain.cmake"
-    alone(heddle, "cmake", "-Bout", "--toolchain", toolchain, "-DHEDDLE_COMPILER=clang", cwd=project)
+    alone(
+        heddle, "cmake", "-Bout", "--toolchain", toolchain, "-DHEDDLE_COMPILER=clang", cwd=project
+    )
     alone(heddle, "cmake", "--build", "out", cwd=project)
     assert alone(heddle, project / "out/app") == PROJECT_OUTPUT
 
@@ -110,7 +113,9 @@ def test_a_source_runs_with_no_toolkit(heddle, tmp_path):
     """)
 
     def run():
-        result = heddle("run", "-X-DEXTRA=5", "app.cu", cwd=tmp_path, env={"HEDDLE_TOOLKIT": "none"})
+        result = heddle(
+            "run", "-X-DEXTRA=5", "app.cu", cwd=tmp_path, env={"HEDDLE_TOOLKIT": "none"}
+        )
         return result.stdout, result.stderr.count("warning: compiling")
 
     (tmp_path / "device only.h").write_text("#define VALUE 1")

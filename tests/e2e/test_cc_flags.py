@@ -19,7 +19,9 @@ def cc(heddle, tmp_path):
         (tmp_path / name).touch()
 
     def run(line, **env):
-        return heddle("cc", *shlex.split(line), cwd=tmp_path, env={"HEDDLE_COMPILER": "clang"} | env)
+        return heddle(
+            "cc", *shlex.split(line), cwd=tmp_path, env={"HEDDLE_COMPILER": "clang"} | env
+        )
 
     return run
 

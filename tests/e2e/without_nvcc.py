@@ -6,10 +6,44 @@ REASON = "needs nvcc"
 
 # In these modules the `nvcc` fixture may be `heddle cc` with clang.
 WITH_CLANG = {
+    "api",
+    "check_bugs",
+    "check_command",
+    "check_memory",
+    "check_streams",
+    "code_cache",
+    "devices",
+    "endings",
+    "examples",
+    "faults",
+    "occupancy",
+    "profile_command",
+    "profile_irregular",
+    "profile_kernels",
+    "profile_page",
+    "programs",
+    "shuffle",
+    "state",
+    "summary",
+    "tensor_faults",
+    "textures",
+    "timeline",
 }
 
 # Tests, as MODULE::NAME, that need NVIDIA's software all the same.
 EXCEPTIONS = {
+    # They are about nvcc, or what it makes.
+    "calibrate::the_real_benchmarks_*",
+    "client_build_systems::*",
+    "compile::compiler_errors",
+    "compile::with_the_real_compiler",
+    "profile_manual::*",
+    # These clients come with NVIDIA's compilers.
+    "client_bindings::*",
+    "client_cupy::*",
+    "client_numba::*",
+    "client_pycuda::*",
+    "client_triton::*",
 }
 
 

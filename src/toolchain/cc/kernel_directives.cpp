@@ -15,7 +15,8 @@ std::string numbersIn(std::string_view constant) {
   if (const size_t values = constant.find("} {"); values != std::string_view::npos)
     for (const std::string& value : split(constant.substr(values + 3), ','))
       if (value.starts_with(" i"))
-        numbers += fmt::format("{}{}", numbers.empty() ? "" : ", ", numberAfter(value.substr(1), " "));
+        numbers +=
+            fmt::format("{}{}", numbers.empty() ? "" : ", ", numberAfter(value.substr(1), " "));
   return numbers;
 }
 

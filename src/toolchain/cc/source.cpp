@@ -10,7 +10,6 @@
 #include "toolchain/cc/kernel_directives.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/compile.h"
-#include "toolchain/compilers.h"
 
 #include <algorithm>
 #include <utility>
@@ -131,7 +130,7 @@ void Source::writeObject(const fs::path& output) {
 
   Command host = hostCommand() + unoptimised();
   host += {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", fatbin, "-S", "-emit-llvm"};
-  if (options.separate) host += {"-include", headerFolder() / "heddle/separate_compilation.h"};
+  if (options.separate) host += {"-include", "heddle/separate_compilation.h"};
   translate(host, ir);
   if (workspace.isDry()) texts.clear();
   if (!options.separate)

@@ -35,7 +35,8 @@ int main(int words, char**) {
   const float* chosen = words == 1 ? &pair.second[1] : &pair.second[2];
   cudaPointerAttributes attributes;
   cudaPointerGetAttributes(&attributes, &count);
-  std::printf("%g %d %d managed %d\n", *chosen, count, early, attributes.type == cudaMemoryTypeManaged);
+  std::printf("%g %d %d managed %d\n", *chosen, count, early,
+              attributes.type == cudaMemoryTypeManaged);
   clustered<4><<<8, 1>>>();
   cudaDeviceSynchronize();
   describe<<<1, 1>>>(4097, 4097, -16785408);
