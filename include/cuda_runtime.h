@@ -8,8 +8,19 @@
 #include "library_types.h"
 #include "vector_functions.h"
 
+// Programs rely on getting these with it.
+#ifdef __CUDACC__
+#include <ctype.h>
+#endif
+
+#ifdef __CUDA__
+#include "heddle/runtime/from_kernels.h"
+#endif
+
 #ifdef __cplusplus
 extern "C++" {
+#include <utility>
+
 #include "heddle/runtime/overloads.h"
 
 #include "heddle/runtime/kernel_overloads.h"

@@ -1,7 +1,12 @@
 // C++ overloads that take typed pointers, or arguments that the C call has under another name.
 #pragma once
 
+// A kernel that uses an overload of a call that kernels cannot make gets an error that names it.
+#ifdef __CUDACC_RDC__
+#define HEDDLE_OVERLOAD static HEDDLE_API_INLINE __host__ __device__ cudaError_t
+#else
 #define HEDDLE_OVERLOAD static HEDDLE_API_INLINE cudaError_t
+#endif
 
 HEDDLE_OVERLOAD cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return ::cudaEventCreateWithFlags(event, flags);
