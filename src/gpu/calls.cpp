@@ -1,6 +1,7 @@
 #include "gpu/calls.h"
 
 #include "gpu/contexts.h"
+#include "gpu/modules/waiters.h"
 #include "gpu/timing.h"
 
 namespace heddle::gpu {
@@ -55,6 +56,11 @@ CUresult submit(const Queue& queue, const Foreign& work, const Issue& issue, Wor
     return entrust(issue,
                    [&](Tool& tool, const Issue& own) { return tool.foreign(queue, work, own); });
   };
+  if (work.kind == Foreign::Kind::HostFunction || work.kind == Foreign::Kind::WaitForWord) {
+    const CUresult result = run();
+    if (result == CUDA_SUCCESS) launchedWaiter(queue);
+    return result;
+  }
   if (counted.empty()) return run();
   Timing timing(queue);
   return timing.finish(run(), [&] { return std::move(counted); });

@@ -90,6 +90,15 @@ void dropLaunchFrames(std::vector<Frame>& frames) {
   if (launch != frames.end()) frames.erase(frames.begin(), launch);
 }
 
+/// On a real GPU, NVIDIA's runtime is part of the program, and only its entry point has a name.
+void dropRuntimeFrames(std::vector<Frame>& frames) {
+  const auto entry = std::ranges::find_if_not(frames, [](const Frame& frame) {
+    return startsWithAny(frame.function, {"libcudart_static_"});
+  });
+  if (entry == frames.begin() || frames.end() - entry < 2) return;
+  frames.erase(frames.begin(), entry + (entry->function.starts_with("cuda") ? 1 : 0));
+}
+
 } // namespace
 
 std::pair<std::string, uint64_t> Place::identity() const {
@@ -149,6 +158,7 @@ std::vector<Frame> PlaceFinder::hostFrames(const HostStack& stack,
     for (Frame& frame : symbolise_(known->second)) frames.push_back(std::move(frame));
     if (frames.back().function == "main") break;
   }
+  dropRuntimeFrames(frames);
   dropLaunchFrames(frames);
   for (const uint64_t address : std::span(python, stack.end()))
     if (const auto known = addresses.find(address); known != addresses.end())

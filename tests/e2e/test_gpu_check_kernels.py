@@ -4,6 +4,8 @@ A correction never gives a finding. A mistake gives the CPU's, unless docs/gpu.m
 probes cannot see it.
 """
 
+import os
+
 import pytest
 import test_check_bugs
 import test_check_property
@@ -109,3 +111,17 @@ def test_a_wide_store_leaves_other_allocations_unwritten(gpu):
     source = PROGRAMS / "wide_accesses.cu"
     result = gpu.check(gpu.build(source), "unwritten")
     assert lines_of(result.only("uninitialized")) == [marked_line(source, "other")]
+
+
+def test_a_kernel_of_nvidias_libraries_is_left_alone(gpu, nvcc):
+    source = """__global__ void racy(int* p) { *p += threadIdx.x; }
+        void solve(int* p) { racy<<<2, 64>>>(p); }"""
+    caller = "void solve(int*); int main() { int* p; cudaMalloc(&p, 4); solve(p); cudaFree(p); }"
+    shared = ("-shared", "-Xcompiler=-fPIC", "-cudart", "shared", "-arch=compute_75")
+    library = nvcc(source, *shared, output="libcusolver.so.99")
+    program = gpu.build(caller, "-cudart", "shared", f"-L{library.parent}", f"-l:{library.name}")
+    folders = f"{gpu.env.get('LD_LIBRARY_PATH', os.getenv('LD_LIBRARY_PATH', ''))}:{library.parent}"
+    result = gpu.check(program, env={"LD_LIBRARY_PATH": f"{folders}:{nvcc.path.parents[1]}/lib64"})
+    assert_silent(result)
+    [kernel] = result.report["unchecked"]
+    assert "NVIDIA's libraries" in kernel["reason"]

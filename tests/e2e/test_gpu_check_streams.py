@@ -45,7 +45,9 @@ def has_protection_keys():
 
 
 def run(gpu, source, *arguments):
-    return gpu.check(gpu.build(source, "-lcuda"), *arguments)
+    # Some cases hold a stream back, and would hang if the driver had yet to load their kernels.
+    eagerly = {"CUDA_MODULE_LOADING": "EAGER"}
+    return gpu.check(gpu.build(source, "-lcuda"), *arguments, env=eagerly)
 
 
 def notices_of(checked):
@@ -97,6 +99,8 @@ def test_twin(gpu, case):
     ids=lambda value: getattr(value, "stem", value),
 )
 def test_correct(gpu, source, case):
+    if gpu.real and case == "forked":
+        pytest.skip("NVIDIA's driver gives a child no managed memory")
     assert_silent(run(gpu, source, case))
 
 

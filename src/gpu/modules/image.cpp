@@ -6,6 +6,8 @@
 #include "ptx/image.h"
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 
 namespace heddle::gpu {
 namespace {
@@ -28,6 +30,16 @@ bool isPtxFor(const FatbinEntry& entry, unsigned gpu) {
 
 bool mayCarryPtx(const FatbinEntry& entry) {
   return entry.kind == FatbinEntry::Cubin && entry.namesSource;
+}
+
+/// A few of their kernels have PTX, and race by design. Nobody could act on what is found there.
+bool isNvidiasLibrary(const std::filesystem::path& file) {
+  return std::ranges::any_of(
+      std::array{"cublas", "cublasLt", "cudss", "cufft", "curand", "cusolver", "cusolverMg",
+                 "cusparse", "cusparseLt", "cutensor", "nccl", "nvjpeg"},
+      [name = file.filename().native()](std::string_view library) {
+        return name.starts_with(fmt::format("lib{}.so", library)) || name.starts_with("libcudnn");
+      });
 }
 
 std::string advice(unsigned gpu) {
@@ -161,6 +173,8 @@ Image::Linked Image::link(unsigned gpu, unsigned builtFor) const {
 }
 
 Image::Found Image::find(std::string_view kernel, unsigned gpu, unsigned builtFor) const {
+  if (!units_.empty() && units_[0] && isNvidiasLibrary(units_[0]->name))
+    return {.whyNot = "it is in one of NVIDIA's libraries"};
   const std::lock_guard lock(mutex_);
   auto known = linked_.find({gpu, builtFor});
   if (known == linked_.end())

@@ -90,10 +90,9 @@ void requireNoWaiter(const Queue& queue) {
     const auto patience = key.second == queue.id ? 10s : 500ms;
     while (HEDDLE_REAL(cuEventQuery)(event) == CUDA_ERROR_NOT_READY) {
       if (std::chrono::steady_clock::now() - start > patience)
-        throw Busy(
-            ErrorKind::Unsupported,
-            "a running kernel may have been waiting for it, and the driver loads probes only when "
-            "the GPU is idle; launch it once beforehand");
+        throw Busy(ErrorKind::Unsupported,
+                   "other work may have been waiting for it, and the driver loads probes only when "
+                   "the GPU is idle; launch it once beforehand");
       std::this_thread::sleep_for(100us);
     }
   }

@@ -11,7 +11,7 @@ namespace heddle::gpu {
 /// Whether it has a loop that reads what another block, another kernel or the host may change.
 bool mayWait(const Excerpt& excerpt);
 
-/// After the launch of such a kernel.
+/// After the launch of such a kernel, or of a host function, or after a wait for a word.
 void launchedWaiter(const Queue& queue);
 
 /// A refusal that may not hold for the next launch.
@@ -19,7 +19,7 @@ struct Busy : Error {
   using Error::Error;
 };
 
-/// Before a module is loaded for a launch in `queue`. Throws Busy if such a kernel goes on running,
+/// Before a module is loaded for a launch in `queue`. Throws Busy if such work goes on running,
 /// since it may be waiting for that launch.
 void requireNoWaiter(const Queue& queue);
 
