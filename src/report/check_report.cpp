@@ -49,6 +49,22 @@ bool isLibrarysSwapLoop(const Diagnostic& diagnostic) {
          });
 }
 
+/// No argument can cause these. The kernel behind `x[mask]` takes a shuffle for a barrier.
+void dropCupysSharedRaces(Found& found, CheckReport& report) {
+  std::set<std::string> kernels;
+  std::erase_if(found, [&](const auto& each) {
+    const Finding& finding = each.second.finding;
+    if (infoOf(finding.kind).name != "race-shared" || finding.locations.empty()) return false;
+    const std::string& kernel = finding.locations[0].kernel;
+    if (!kernel.starts_with("cupy_") && !kernel.starts_with("cupyx_")) return false;
+    kernels.insert(kernel);
+    return true;
+  });
+  for (const std::string& kernel : kernels)
+    report.notices.insert(report.notices.end(),
+                          "races on shared memory are left out for CuPy's own kernel " + kernel);
+}
+
 /// The gravest and earliest of each group speaks for it: of the lowest rank, or of any process.
 std::vector<Diagnostic> merge(Found& found) {
   std::ranges::sort(found, {}, [](const auto& each) {
@@ -149,6 +165,7 @@ CheckReport mergeFindings(std::span<const ProcessLog> logs, const CheckSettings&
     for (size_t position = 0; position < log.findings.size(); ++position)
       found.emplace_back(position, diagnose(log.findings[position], log.rank, finder));
   dropEchoesOfRaces(found);
+  dropCupysSharedRaces(found, report);
   std::erase_if(found, [](const auto& each) { return isLibrarysSwapLoop(each.second); });
 
   // Before merging, so that an entry for one kernel does not hide the same line in another.

@@ -12,7 +12,7 @@ from workspace import ROOT
 EXAMPLE = ROOT / "examples/blur_cupy.py"
 TOUR, BUGS = PROGRAMS / "cupy_tour.py", PROGRAMS / "cupy_bugs.py"
 RIGHT = "blur: all 4096 results are right\n"
-LIGHT = ["elementwise", "reduction", "scatter", "raw", "jit", "graph", "pool", "matmul"]
+LIGHT = ["elementwise", "reduction", "scatter", "mask", "raw", "jit", "graph", "pool", "matmul"]
 HEAVY = ["cub", "thrust", "nvcc", "fft", "linalg", "random", "sparse"]
 
 

@@ -31,6 +31,11 @@ def scatter():
     assert_array_equal(x.get(), [1, 0, 2])
 
 
+def mask():
+    x = cp.asarray(VECTOR)
+    assert_array_equal(cp.nonzero(x > 0)[0].get(), np.nonzero(VECTOR > 0)[0])
+
+
 def cub():
     x = cp.asarray(VECTOR)
     assert (float(x.max()), int(x.argmin())) == (VECTOR.max(), VECTOR.argmin())
