@@ -3,8 +3,8 @@
 #include "check/host/host_touches.h"
 #include "driver/context.h"
 #include "driver/driver.h"
-#include "driver/threads.h"
 #include "driver/profiled.h"
+#include "driver/threads.h"
 
 namespace heddle::driver {
 

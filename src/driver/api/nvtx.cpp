@@ -5,7 +5,6 @@
 #include "driver/checked_order.h"
 #include "driver/context.h"
 #include "driver/driver.h"
-#include "driver/threads.h"
 
 #include <algorithm>
 
