@@ -1,6 +1,9 @@
 // All that device code may use without including anything.
 #pragma once
 
+// Under clang, CCCL takes this for the compiler's version, and expects it without cuda.h.
+#define CUDA_VERSION 13000
+
 // First, since <new> defines the device's operators in terms of its malloc and free.
 #include "device/c_library.h"
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "toolchain/cc/tools.h"
+#include "toolchain/cccl.h"
 #include "toolchain/compilers.h"
 
 #include <algorithm>
@@ -139,7 +140,9 @@ Command preprocessorFlags(const Flags& flags) {
   }
   if (flags.value("default-stream") == "per-thread")
     words.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-  return words + Command{"-isystem", headerFolder()};
+  words += {"-isystem", headerFolder()};
+  for (const std::filesystem::path& folder : ccclFolders()) words += {"-isystem", folder};
+  return words;
 }
 
 Command hostFlags(const Flags& flags) {

@@ -9,6 +9,7 @@
 #include "toolchain/cc/inlined_lines.h"
 #include "toolchain/cc/kernel_directives.h"
 #include "toolchain/cc/tools.h"
+#include "toolchain/cccl.h"
 #include "toolchain/compile.h"
 
 #include <algorithm>
@@ -69,13 +70,23 @@ Command Source::hostCommand() const {
   return Command{hostCompiler(build_)} + language + options.preprocessor + options.host;
 }
 
+void Source::run(const Command& command, const Command& files) const {
+  try {
+    build_.workspace.run(command + files);
+  } catch (const ToolFailed&) {
+    // With -MG, the rule names a header that is missing as the source did.
+    explainMissingCccl(parseDependencies(runTool(command + Command{"-w", "-M", "-MG", path_}).output));
+    throw;
+  }
+}
+
 void Source::translate(const Command& command, const fs::path& output) {
   const Flags& flags = build_.flags;
   const Command files = {path_, "-o", output};
-  if (!flags.hasAny({"M", "MM", "MD", "MMD"})) return build_.workspace.run(command + files);
+  if (!flags.hasAny({"M", "MM", "MD", "MMD"})) return run(command, files);
   const fs::path rule = build_.workspace.file(path_, "inputs");
   const char* kind = flags.hasAny({"M", "MD"}) ? "-MD" : "-MMD";
-  build_.workspace.run(command + Command{kind, "-MT", "inputs", "-MF", rule} + files);
+  run(command, Command{kind, "-MT", "inputs", "-MF", rule} + files);
   for (fs::path& file : parseDependencies(build_.workspace.read(rule)))
     if (std::ranges::count(inputs_, file) == 0) inputs_.push_back(std::move(file));
 }

@@ -44,6 +44,7 @@ private:
   std::vector<std::string> allPtx();
   /// Runs a compiler on the source itself.
   void translate(const Command& command, const std::filesystem::path& output);
+  void run(const Command& command, const Command& files) const;
 
   Build& build_;
   std::filesystem::path path_;
