@@ -17,3 +17,11 @@ HEDDLE_INTRINSIC void __syncwarp(unsigned mask = 0xffffffff) { __nvvm_bar_warp_s
 HEDDLE_INTRINSIC void __threadfence_block() { __nvvm_membar_cta(); }
 HEDDLE_INTRINSIC void __threadfence() { __nvvm_membar_gl(); }
 HEDDLE_INTRINSIC void __threadfence_system() { __nvvm_membar_sys(); }
+
+// Programmatic dependent launch, from compute capability 9.0.
+HEDDLE_INTRINSIC void cudaGridDependencySynchronize() {
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+HEDDLE_INTRINSIC void cudaTriggerProgrammaticLaunchCompletion() {
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+}

@@ -1,0 +1,111 @@
+"""Heddle's headers for device code, as `heddle cc` compiles them with clang."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from check_support import check
+from test_programs import assert_prints_what_it_should, own_flags
+from workspace import ROOT
+
+PROGRAMS = Path(__file__).parent / "headers/device"
+PARTS = {
+    "intrinsics": ["simd", "integers", "atomics", "memory", "variables"],
+    "groups": ["tiles", "partitions", "grid", "copies"],
+    "wmma": ["shapes", "others"],
+}
+RECORDED = ["isa_atomics", "isa_warp_collectives", "isa_textures", "surface_accesses"]
+
+
+def all_ok(parts):
+    return "".join(f"{part}: ok\n" for part in parts)
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_functions_agree_with_plain_code_and_raise_no_alarm(heddle, clang, name):
+    checked = check(heddle, clang(PROGRAMS / f"{name}.cu", "-arch=sm_90"))
+    assert checked.stdout == all_ok(PARTS[name])
+    checked.assert_clean()
+
+
+def test_groups_need_no_instruction_of_ampere(heddle, clang):
+    program = clang(PROGRAMS / "groups.cu", "-arch=sm_75")
+    assert heddle.output("run", program) == all_ok(PARTS["groups"])
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_program_prints_what_an_h100_does(heddle, clang, name):
+    source = ROOT / f"tests/programs/{name}.cu"
+    program = clang(source, "-arch=sm_90", *own_flags(source))
+    assert_prints_what_it_should(source, heddle.output("run", program))
+
+
+def test_findings_name_the_callers_line(heddle, clang):
+    source = PROGRAMS / "mistakes.cu"
+    checked = check(heddle, clang(source, "-arch=sm_90", "-lineinfo"))
+    marks = [re.search(r"// BUG (\S+)", line) for line in source.read_text().splitlines()]
+    expected = [(mark[1], number) for number, mark in enumerate(marks, 1) if mark]
+    assert len(expected) == 4
+    for kind, line in expected:
+        checked.assert_found(kind, line)
+
+
+def test_a_failed_assertion_names_its_place(heddle, clang):
+    source = """#include <cassert>
+    __global__ void positive(int x) { assert(x > 0); }
+    int main() { positive<<<1, 1>>>(-1); puts(cudaGetErrorName(cudaDeviceSynchronize())); }"""
+    result = heddle("run", clang(source))
+    assert result.stdout == "cudaErrorAssert\n"
+    assert re.search(r"program.cu:2: void positive\(int\):.*`x > 0` failed", result.stderr)
+
+
+def preprocess(heddle, folder, header, **env):
+    source = folder / "program.cu"
+    source.write_text(f"#include <{header}>\n")
+    return heddle("cc", "--compiler=clang", "-E", source, env=env)
+
+
+@pytest.mark.parametrize(
+    ("header", "advises"), [("thrust/absent.h", True), ("cuda/absent", True), ("absent.h", False)]
+)
+def test_a_missing_cccl_is_named(heddle, tmp_path, header, advises):
+    result = preprocess(heddle, tmp_path, header, HEDDLE_CCCL="none")
+    assert result.returncode != 0
+    assert (f"<{header}> is part of CCCL" in result.stderr) == advises
+
+
+@pytest.mark.parametrize(
+    ("variable", "thrust", "libcudacxx"),
+    [
+        ("HEDDLE_CCCL", "thrust", "libcudacxx/include"),
+        ("HEDDLE_CCCL", "", ""),
+        ("HEDDLE_CCCL", *["nvidia/cu13/include/cccl"] * 2),
+        ("VIRTUAL_ENV", *["lib/python3.12/site-packages/nvidia/cu13/include/cccl"] * 2),
+    ],
+)
+def test_cccl_is_found(heddle, tmp_path, variable, thrust, libcudacxx):
+    for file, text in [
+        (Path(thrust, "thrust/version.h"), "#include <cuda/std/version>\n"),
+        (Path(libcudacxx, "cuda/std/version"), "int foundIt;\n"),
+    ]:
+        (tmp_path / file).parent.mkdir(parents=True)
+        (tmp_path / file).write_text(text)
+    assert "int foundIt;" in preprocess(heddle, tmp_path, "thrust/version.h", **{variable: tmp_path}).stdout
+
+
+def test_a_folder_without_cccl_is_refused(heddle, tmp_path):
+    result = preprocess(heddle, tmp_path, "cstdio", HEDDLE_CCCL=tmp_path)
+    assert result.returncode != 0
+    assert f"HEDDLE_CCCL is {tmp_path}, which has no Thrust" in result.stderr
+
+
+@pytest.mark.heavy
+def test_thrust_sorts_and_cub_scans(heddle, tmp_path):
+    program = tmp_path / "cccl"
+    arguments = ["cc", "--compiler=clang", "-arch=sm_90", PROGRAMS / "cccl.cu", "-o", program]
+    compiled = heddle(*arguments, env={"HEDDLE_CCCL": os.environ.get("HEDDLE_CCCL")})
+    if "is part of CCCL" in compiled.stderr:
+        pytest.skip("there is no CCCL; set HEDDLE_CCCL")
+    assert compiled.returncode == 0, compiled.stderr
+    assert heddle.output("run", program) == all_ok(["sort", "scan", "atomics"])
