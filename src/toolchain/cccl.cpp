@@ -40,17 +40,20 @@ std::vector<fs::path> usualPlaces() {
         for (const char* packages : {"site-packages", "dist-packages"})
           places.push_back(entry.path() / packages / "nvidia/cu13/include/cccl");
   };
-  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "CUDA_HOME"}) {
-    const fs::path prefix = environmentValue(variable);
-    if (prefix.empty()) continue;
+  const auto addPrefix = [&](const fs::path& prefix) {
+    if (prefix.empty()) return;
     places.push_back(prefix / "include/cccl");
     places.push_back(prefix / "targets/x86_64-linux/include/cccl");
     addPackagesOf(prefix);
-  }
+  };
+  addPrefix(environmentValue("VIRTUAL_ENV"));
+  addPrefix(environmentValue("CONDA_PREFIX"));
   if (const fs::path home = environmentValue("HOME"); !home.empty()) addPackagesOf(home / ".local");
   addPackagesOf("/usr/local");
-  places.push_back(headerFolder().parent_path() / "cuda/include/cccl");
-  places.emplace_back("/usr/local/cuda/include/cccl");
+  if (environmentValue("HEDDLE_TOOLKIT") == "none") return places;
+  addPrefix(environmentValue("CUDA_HOME"));
+  addPrefix("/usr/local/cuda");
+  addPrefix(headerFolder().parent_path() / "cuda");
   return places;
 }
 
