@@ -32,6 +32,8 @@
 // Without the attribute, a thread that takes the parameter's address gets that of an equal copy.
 #if __has_attribute(grid_constant)
 #define __grid_constant__ __attribute__((grid_constant))
+#elif defined(__HEDDLE_CC__) && defined(__CUDA_ARCH__)
+#define __grid_constant__ __attribute__((annotate("heddle.grid_constant")))
 #else
 #define __grid_constant__
 #endif

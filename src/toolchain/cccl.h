@@ -10,7 +10,8 @@ namespace heddle::toolchain {
 /// none. Throws Error{InvalidInput} if the variable names no CCCL.
 std::vector<std::filesystem::path> ccclFolders();
 
-/// Throws Error{InvalidInput}, with how to get CCCL, if one of these headers is a missing part of it.
+/// Throws Error{InvalidInput}, with how to get CCCL, if one of these headers is a missing part of
+/// it.
 void explainMissingCccl(const std::vector<std::filesystem::path>& headers);
 
 } // namespace heddle::toolchain

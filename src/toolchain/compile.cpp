@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 
 /// The variables that change what nvcc, or the host compiler under it, makes.
 constexpr std::array compilerVariables = {
-    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "NVCC_CCBIN",   "CPATH",
-    "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "HEDDLE_CCCL"};
+    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",  "CPATH",      "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",      "LD_RUN_PATH", "HEDDLE_CCCL"};
 
 bool isForGcc(const CompileRequest& request) { return !gccFor(request.source).empty(); }
 

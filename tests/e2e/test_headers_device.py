@@ -14,8 +14,9 @@ PARTS = {
     "intrinsics": ["simd", "integers", "atomics", "memory", "variables"],
     "groups": ["tiles", "partitions", "grid", "copies"],
     "wmma": ["shapes", "others"],
+    "declarations": ["shared", "parameters"],
 }
-RECORDED = ["isa_atomics", "isa_warp_collectives", "isa_textures", "surface_accesses"]
+RECORDED = ["isa_warp_collectives", "isa_textures", "surface_accesses"]
 
 
 def all_ok(parts):
@@ -27,6 +28,11 @@ def test_functions_agree_with_plain_code_and_raise_no_alarm(heddle, clang, name)
     checked = check(heddle, clang(PROGRAMS / f"{name}.cu", "-arch=sm_90"))
     assert checked.stdout == all_ok(PARTS[name])
     checked.assert_clean()
+
+
+def test_declarations_need_no_optimiser(heddle, clang):
+    program = clang(PROGRAMS / "declarations.cu", "-arch=sm_90", "-G")
+    assert heddle.output("run", program) == all_ok(PARTS["declarations"])
 
 
 def test_groups_need_no_instruction_of_ampere(heddle, clang):
@@ -49,6 +55,21 @@ def test_findings_name_the_callers_line(heddle, clang):
     assert len(expected) == 4
     for kind, line in expected:
         checked.assert_found(kind, line)
+
+
+def test_a_constructor_of_shared_memory_is_warned_of_and_other_errors_stay(heddle, tmp_path):
+    source = tmp_path / "program.cu"
+    source.write_text("""struct Cell { int value = 1; };
+    __global__ void kernel() {
+      __shared__ Cell
+        cell;
+      __shared__ int set = 1;
+      __shared__ Cell given{2};
+    }""")
+    result = heddle("cc", "--compiler=clang", "-ptx", source, "-o", tmp_path / "program.ptx")
+    assert result.returncode == 1
+    assert "program.cu:4: the constructor of a __shared__ variable does not run" in result.stderr
+    assert re.findall(r"program.cu:(\d+):\d+: error: initialization", result.stderr) == ["5", "6"]
 
 
 def test_a_failed_assertion_names_its_place(heddle, clang):
@@ -91,7 +112,10 @@ def test_cccl_is_found(heddle, tmp_path, variable, thrust, libcudacxx):
     ]:
         (tmp_path / file).parent.mkdir(parents=True)
         (tmp_path / file).write_text(text)
-    assert "int foundIt;" in preprocess(heddle, tmp_path, "thrust/version.h", **{variable: tmp_path}).stdout
+    assert (
+        "int foundIt;"
+        in preprocess(heddle, tmp_path, "thrust/version.h", **{variable: tmp_path}).stdout
+    )
 
 
 def test_a_folder_without_cccl_is_refused(heddle, tmp_path):

@@ -31,6 +31,17 @@ HEDDLE_VARIABLE(gridDim, GridDim, nctaid)
 
 static constexpr int warpSize = 32;
 
+namespace __heddle {
+
+/// `heddle cc` puts a __shared__ variable in one of these if its constructor is not empty.
+template <class Value> union Unbuilt {
+  Value value;
+  __host__ __device__ Unbuilt() {}
+  __host__ __device__ ~Unbuilt() {}
+};
+
+} // namespace __heddle
+
 HEDDLE_INTRINSIC long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
 
 HEDDLE_INTRINSIC void __nanosleep(unsigned nanoseconds) {

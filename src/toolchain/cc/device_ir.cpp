@@ -1,9 +1,11 @@
 #include "toolchain/cc/device_ir.h"
 
+#include "toolchain/cc/grid_constants.h"
 #include "toolchain/cc/text.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -44,6 +46,22 @@ void followRenamedStatics(Lines& lines) {
     }
 }
 
+// PTX cannot start a variable with a shared address, and without the optimiser the references that
+// shared_declarations.h makes would stay, although each use has been resolved.
+void dropUnusedReferences(Lines& lines) {
+  for (std::string& line : lines) {
+    if (!line.starts_with('@') || !contains(line, " constant ptr addrspacecast (ptr addrspace(3) "))
+      continue;
+    const std::string name = firstGlobal(line);
+    const auto uses = [&](const std::string& other) {
+      size_t at = other.find(name, 1);
+      while (at != std::string::npos && globalAt(other, at) != name) at = other.find(name, at + 1);
+      return at != std::string::npos;
+    };
+    if (std::ranges::none_of(lines, uses)) line.clear();
+  }
+}
+
 void markManaged(Lines& lines) {
   Lines notes;
   for (std::string& line : lines) {
@@ -61,7 +79,9 @@ std::string prepareDeviceIr(std::string_view ir, bool keepsFunctions) {
   Lines lines = split(ir, '\n');
   if (!keepsFunctions) hideFunctions(lines);
   followRenamedStatics(lines);
+  dropUnusedReferences(lines);
   markManaged(lines);
+  markGridConstants(lines);
   return joined(lines);
 }
 

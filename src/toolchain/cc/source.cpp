@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "toolchain/cc/device_ir.h"
 #include "toolchain/cc/device_symbols.h"
 #include "toolchain/cc/fatbin_writer.h"
@@ -20,6 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* deviceOnly = "--cuda-device-only";
 constexpr const char* noToolkit = "--cuda-path=/dev/null";
 constexpr const char* ptxVersion = "--cuda-feature=+ptx85";
 
@@ -58,7 +60,7 @@ Command Source::cudaCommand() const {
 // The host's side sees device code too, and gives the warnings for both.
 Command Source::deviceCommand(const Target& target) const {
   return cudaCommand() + build_.options.device +
-         Command{"--cuda-device-only", "--cuda-gpu-arch=sm_" + target.name(), ptxVersion, "-w"};
+         Command{deviceOnly, "--cuda-gpu-arch=sm_" + target.name(), ptxVersion, "-w"};
 }
 
 Command Source::hostCommand() const {
@@ -70,12 +72,26 @@ Command Source::hostCommand() const {
   return Command{hostCompiler(build_)} + language + options.preprocessor + options.host;
 }
 
-void Source::run(const Command& command, const Command& files) const {
+// The device's side comes first, so the host's finds the copies mended.
+void Source::runMending(const Command& command) {
+  while (true) {
+    const ToolResult result = build_.workspace.attempt(command + shared_.flags());
+    if (!result.succeeded && shared_.mend(result.output, build_.workspace, !build_.flags.has("w")))
+      continue;
+    writeToStderr(result.output);
+    if (result.succeeded) return;
+    throw ToolFailed(1);
+  }
+}
+
+void Source::run(const Command& command, const Command& files) {
   try {
-    build_.workspace.run(command + files);
+    if (std::ranges::count(command, deviceOnly) != 0) return runMending(command + files);
+    build_.workspace.run(command + files + shared_.flags());
   } catch (const ToolFailed&) {
     // With -MG, the rule names a header that is missing as the source did.
-    explainMissingCccl(parseDependencies(runTool(command + Command{"-w", "-M", "-MG", path_}).output));
+    explainMissingCccl(
+        parseDependencies(runTool(command + Command{"-w", "-M", "-MG", path_}).output));
     throw;
   }
 }

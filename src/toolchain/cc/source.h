@@ -5,6 +5,7 @@
 #pragma once
 
 #include "toolchain/cc/clang_options.h"
+#include "toolchain/cc/shared_declarations.h"
 #include "toolchain/cc/workspace.h"
 
 #include <filesystem>
@@ -44,12 +45,14 @@ private:
   std::vector<std::string> allPtx();
   /// Runs a compiler on the source itself.
   void translate(const Command& command, const std::filesystem::path& output);
-  void run(const Command& command, const Command& files) const;
+  void run(const Command& command, const Command& files);
+  void runMending(const Command& command);
 
   Build& build_;
   std::filesystem::path path_;
   Language language_;
   std::vector<std::filesystem::path> inputs_;
+  SharedDeclarations shared_;
 };
 
 } // namespace heddle::toolchain

@@ -30,6 +30,21 @@ inline bool replace(std::string& text, std::string_view part, std::string_view w
   return at != std::string::npos;
 }
 
+/// The parts between the commas that are in no brackets, up to a bracket that was never opened.
+inline Lines itemsOf(std::string_view list) {
+  Lines items(1);
+  int depth = 0;
+  for (const char c : list) {
+    if (contains("({[<", {&c, 1})) ++depth;
+    if (contains(")}]>", {&c, 1}) && --depth < 0) break;
+    if (c == ',' && depth == 0)
+      items.emplace_back();
+    else
+      items.back() += c;
+  }
+  return items;
+}
+
 /// The number after the first `lead`; 0 if there is none.
 inline uint32_t numberAfter(std::string_view text, std::string_view lead) {
   uint32_t number = 0;

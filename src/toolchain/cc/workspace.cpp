@@ -35,6 +35,11 @@ void Workspace::run(const Command& command) const {
   if (!dry_) runStep(command);
 }
 
+ToolResult Workspace::attempt(const Command& command) const {
+  if (verbose_) showStep(command);
+  return dry_ ? ToolResult{.succeeded = true} : runTool(command);
+}
+
 std::string Workspace::read(const fs::path& file) const {
   if (dry_) return "";
   auto contents = readFile(file);

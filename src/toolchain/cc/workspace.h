@@ -19,6 +19,8 @@ public:
 
   /// Throws ToolFailed.
   void run(const Command& command) const;
+  /// The same, but the caller decides what to make of its messages and of a failure.
+  ToolResult attempt(const Command& command) const;
   /// Both throw Error{System}. "-" stands for stdout.
   std::string read(const std::filesystem::path& file) const;
   void write(const std::filesystem::path& file, std::string_view contents) const;

@@ -3,6 +3,7 @@
 #include <cooperative_groups/scan.h>
 #include <cub/device/device_scan.cuh>
 #include <cuda/atomic>
+#include <cuda/barrier>
 #include <thrust/device_vector.h>
 #include <thrust/sort.h>
 
@@ -22,6 +23,14 @@ __global__ void reserve() {
   EXPECT(atomicAdd(&taken[cg::exclusive_scan_update(tile, counter, 1)], 1), 0);
   cg::reduce_update_async(tile, largest, int(threadIdx.x), cg::greater<int>());
   __syncthreads();
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  __shared__ alignas(16) int copy[128];
+  if (threadIdx.x == 0) init(&barrier, 128);
+  __syncthreads();
+  cuda::memcpy_async(cg::this_thread_block(), copy, taken, sizeof copy, barrier);
+  barrier.arrive_and_wait();
+  EXPECT(copy[127 - threadIdx.x], 1);
   EXPECT(counter.load() * 1000 + largest.load(), 128127);
 }
 

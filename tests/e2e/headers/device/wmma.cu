@@ -28,7 +28,7 @@ template <int bits, int least> struct Packed {
   static constexpr int lowest = least, range = 1 << bits;
   static __device__ void write(char* to, int index, int value) {
     unsigned* const word = reinterpret_cast<unsigned*>(to) + index * bits / 32;
-    atomicAnd(word, ~(range - 1U << index * bits % 32));
+    atomicAnd(word, ~((range - 1U) << index * bits % 32));
     atomicOr(word, (value & (range - 1U)) << index * bits % 32);
   }
 };
