@@ -6,12 +6,6 @@
 #define HEDDLE_MATH inline __attribute__((host, device, always_inline, nodebug))
 #define HEDDLE_DEVICE_MATH static inline __attribute__((device, always_inline, nodebug))
 
-#if defined(__USE_FAST_MATH__) || defined(__CLANG_GPU_APPROX_TRANSCENDENTALS__)
-#define HEDDLE_FAST_MATH 1
-#else
-#define HEDDLE_FAST_MATH 0
-#endif
-
 namespace __heddle::math {
 
 template <class Fp> struct Format;

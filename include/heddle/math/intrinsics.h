@@ -4,7 +4,7 @@
 
 #include "exponential.h"
 
-#if HEDDLE_FAST_MATH || (defined(__CUDA_FTZ) && __CUDA_FTZ)
+#if defined(__CUDA_FTZ) && __CUDA_FTZ
 #define HEDDLE_FTZ ".ftz"
 #define HEDDLE_FLOAT_BUILTIN(name) __nvvm_##name##_ftz_f
 #else

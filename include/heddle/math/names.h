@@ -23,13 +23,13 @@ using Promoted = If<(__is_arithmetic(First) || __is_enum(First)) &&
 
 #define HEDDLE_PRECISE(name) __heddle::math::name
 
-#if HEDDLE_FAST_MATH
+#ifdef __CLANG_GPU_APPROX_TRANSCENDENTALS__ // --use_fast_math
 #define HEDDLE_OR_FAST(name) __##name##f
 #else
 #define HEDDLE_OR_FAST(name) __heddle::math::name
 #endif
 
-#if HEDDLE_FAST_MATH || (defined(__CUDA_PREC_SQRT) && !__CUDA_PREC_SQRT)
+#if defined(__CUDA_PREC_SQRT) && !__CUDA_PREC_SQRT
 #define HEDDLE_SQRT(name) __heddle::math::roughSqrt
 #else
 #define HEDDLE_SQRT(name) __heddle::math::sqrt
@@ -64,7 +64,7 @@ using Promoted = If<(__is_arithmetic(First) || __is_enum(First)) &&
   HEDDLE_UNARY(HEDDLE_DEVICE_MATH, name, SINGLE) HEDDLE_IN_STD(name)
 #define HEDDLE_STANDARD(name) HEDDLE_STANDARD_AS(name, HEDDLE_PRECISE)
 
-// A function of a number and an integer, or of a number and a place for one.
+// The exponent is an integer, or a place for one.
 #define HEDDLE_WITH_EXPONENT(name, Exponent)                                                       \
   HEDDLE_DEVICE_MATH float name##f(float x, Exponent n) { return __heddle::math::name(x, n); }     \
   HEDDLE_DEVICE_MATH float name(float x, Exponent n) { return __heddle::math::name(x, n); }        \
@@ -93,11 +93,11 @@ HEDDLE_STANDARD(asin)  HEDDLE_STANDARD(acos)   HEDDLE_STANDARD(atan)   HEDDLE_ST
 HEDDLE_STANDARD(cosh)  HEDDLE_STANDARD(asinh)  HEDDLE_STANDARD(acosh)  HEDDLE_STANDARD(atanh)
 HEDDLE_STANDARD(erf)   HEDDLE_STANDARD(erfc)   HEDDLE_STANDARD(lgamma) HEDDLE_STANDARD(tgamma)
 
-HEDDLE_STANDARD_AS(sqrt, HEDDLE_SQRT)     HEDDLE_STANDARD_AS(exp, HEDDLE_OR_FAST)
+HEDDLE_STANDARD_AS(tanh, HEDDLE_OR_FAST)  HEDDLE_STANDARD_AS(exp, HEDDLE_OR_FAST)
 HEDDLE_STANDARD_AS(log, HEDDLE_OR_FAST)   HEDDLE_STANDARD_AS(log2, HEDDLE_OR_FAST)
 HEDDLE_STANDARD_AS(log10, HEDDLE_OR_FAST) HEDDLE_STANDARD_AS(sin, HEDDLE_OR_FAST)
 HEDDLE_STANDARD_AS(cos, HEDDLE_OR_FAST)   HEDDLE_STANDARD_AS(tan, HEDDLE_OR_FAST)
-HEDDLE_STANDARD_AS(tanh, HEDDLE_OR_FAST)
+HEDDLE_STANDARD_AS(sqrt, HEDDLE_SQRT)
 
 HEDDLE_BINARY(pow, HEDDLE_OR_FAST)        HEDDLE_BINARY(atan2, HEDDLE_PRECISE)
 HEDDLE_BINARY(hypot, HEDDLE_PRECISE)      HEDDLE_BINARY(copysign, HEDDLE_PRECISE)
@@ -178,7 +178,7 @@ HEDDLE_UNARY(static HEDDLE_MATH, rsqrt, HEDDLE_RSQRT)
     return __heddle::math::lengthOf<inverse>(x, y, z, w);                                          \
   }
 
-// The names in C, some of which are the C library's own.
+// These have no overloads.
 #define HEDDLE_C_ONLY(Fp, f)                                                                       \
   HEDDLE_LENGTHS(Fp, f, , false)                                                                   \
   HEDDLE_LENGTHS(Fp, f, r, true)                                                                   \
@@ -219,9 +219,7 @@ static HEDDLE_MATH void sincos(float x, float* sine, float* cosine) { sincosf(x,
 
 HEDDLE_DEVICE_MATH double fdivide(double x, double y) { return x / y; }
 
-HEDDLE_DEVICE_MATH float fdividef(float x, float y) {
-  return HEDDLE_FAST_MATH ? __fdividef(x, y) : x / y;
-}
+HEDDLE_DEVICE_MATH float fdividef(float x, float y) { return x / y; }
 
 #define HEDDLE_EXTREMES(Fp, Left, Right)                                                           \
   HEDDLE_MATH Fp min(Left x, Right y) { return __heddle::math::fmin(Fp(x), Fp(y)); }               \

@@ -64,7 +64,7 @@ template <class T, class T2> struct Operands {
 };
 
 #define BOTH_SIDES(T, word)                                                                        \
-  __host__ __device__ void bothSides(Operands<T, T##2> operands, Sink& sink) {                     \
+  inline __host__ __device__ void bothSides(Operands<T, T##2> operands, Sink& sink) {              \
     auto [a, b, c, p, q, f, d, n] = operands;                                                      \
     ROUNDINGS(__float2##word, f), ROW(__double2##word(d)), ROW(T(d)), ROW(T(n)), ROW(T(u32(n)));   \
     ROW(__##word##2float(a)), ROW(__##word##2char_rz(a)), ROW(__##word##2uchar_rz(a));             \
@@ -84,7 +84,7 @@ template <class T, class T2> struct Operands {
     ROW(float(__nv_fp8_e4m3(a))), ROW(float2(__nv_fp8x2_e5m2(p))), ROW(c++), ROW(--c), ROW(p++);   \
     ROW(p -= q);                                                                                   \
   }                                                                                                \
-  __device__ void deviceOnly(Operands<T, T##2> operands, Sink& sink) {                             \
+  inline __device__ void deviceOnly(Operands<T, T##2> operands, Sink& sink) {                      \
     auto [a, b, c, p, q, f, d, n] = operands;                                                      \
     ROUNDINGS(__ll2##word, n), ROUNDINGS(__ull2##word, u64(n)), ROUNDINGS(__int2##word, int(n));   \
     ROUNDINGS(__ushort2##word, u16(n)), ROUNDINGS(__##word##2short, a),                            \
@@ -98,7 +98,7 @@ template <class T, class T2> struct Operands {
 BOTH_SIDES(half, half)
 BOTH_SIDES(nv_bfloat16, bfloat16)
 
-__host__ __device__ void bytes(Operands<half, half2> operands, Sink& sink) {
+inline __host__ __device__ void bytes(Operands<half, half2> operands, Sink& sink) {
   auto [a, b, c, p, q, f, d, n] = operands;
   const u16 bits = sameBits<u16>(a);
   const auto oneNan = [](u8 x, u8 largest) { return (x & 0x7f) > largest ? 0x7f : x; };
@@ -167,7 +167,9 @@ template <class T, class T2> void reportFormat(const char* title) {
 }
 
 int main() {
-  reportFormat<half, half2>("half");
   reportFormat<nv_bfloat16, nv_bfloat162>("bfloat");
+#ifndef ONLY_BFLOATS
+  reportFormat<half, half2>("half");
   report<Operands<half, half2>, 2>("byte");
+#endif
 }
