@@ -37,11 +37,20 @@ void moveWide(Instruction& in) {
     in.write(to[i], to.size() == 4 ? elementOf(values[i / 2], Type::I32, i % 2) : values[i]);
 }
 
+/// A vector register is packed and unpacked as the list of its components is.
+Operand spelledOut(Instruction& in, const Operand& operand) {
+  const auto* held = in.activation().scopes().findAs<Register>(operand.name);
+  if (operand.kind != Operand::Name || !operand.component.empty() || !held ||
+      held->cells.size() == 1)
+    return operand;
+  return {.kind = Operand::Vector, .elements = in.elements(operand, held->cells.size())};
+}
+
 void mov(Instruction& in) {
   const ptx::Type type = in.takeType();
   if (type.bits == 128) return moveWide(in);
   irType(type);
-  const Operand &to = in.operand(0), &from = in.operand(1);
+  const Operand to = spelledOut(in, in.operand(0)), from = spelledOut(in, in.operand(1));
   std::vector<Expr> values;
   if (const auto count = in.takeOne<size_t>({{"v2", 2}, {"v4", 4}})) {
     for (const Operand& element : in.elements(from, *count))
