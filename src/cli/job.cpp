@@ -9,6 +9,7 @@
 #include "cli/probe.h"
 #include "clients/caches.h"
 #include "clients/hooks.h"
+#include "clients/pocl.h"
 #include "models/model.h"
 #include "report/summary.h"
 #include "toolchain/nvcc.h"
@@ -155,6 +156,7 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);
   clients::installHooks(loader_.parent_path() / clients::hooksFolder, options.gpu);
+  if (!options.gpu) clients::preferPocl(program(), ownToolkit(), hostLines);
   if (isSource(options)) command_[0] = program();
   if (isLauncher(program())) prepareForLauncher();
 }

@@ -12,4 +12,12 @@ namespace heddle::loader {
 void* repointSymbol(const link_map& object, const ElfFile& file, std::string_view name,
                     const void* function);
 
+/// `repointSymbol`, for a wrapper that has the function's own type.
+template <class Function>
+void intercept(const link_map& object, const ElfFile& file, std::string_view name,
+               Function* wrapper, Function*& original) {
+  original = reinterpret_cast<Function*>(
+      repointSymbol(object, file, name, reinterpret_cast<const void*>(wrapper)));
+}
+
 } // namespace heddle::loader

@@ -52,14 +52,18 @@ private:
   size_t size_ = 0;
 };
 
-} // namespace
-
-void sayError(Message parts) {
+void say(std::string_view prefix, Message parts) {
   Line line;
-  line.add("heddle: error: ");
+  line.add(prefix);
   for (const std::string_view part : parts) line.add(part);
   line.write();
 }
+
+} // namespace
+
+void sayError(Message parts) { say("heddle: error: ", parts); }
+
+void sayWarning(Message parts) { say("heddle: warning: ", parts); }
 
 void exitProcess(int status) {
   for (;;) systemCall(SYS_exit_group, status);

@@ -15,6 +15,7 @@ using Message = std::initializer_list<std::string_view>;
 
 /// Writes "heddle: error: " and the parts to stderr as one line.
 void sayError(Message parts);
+void sayWarning(Message parts);
 
 [[noreturn]] void exitProcess(int status);
 

@@ -51,7 +51,8 @@ std::byte* Variables::place(ptx::VariableSymbol variable, std::vector<ptx::Varia
   if (variable->managed && managed_) return managed_->addressOf(variable);
   if (const auto found = addresses_.find(variable.entity); found != addresses_.end())
     return found->second;
-  if (variable->linkage == ptx::Linkage::Extern)
+  if (variable->linkage == ptx::Linkage::Extern &&
+      program_->variable(variable->name).entity != variable.entity)
     fail(ErrorKind::InvalidPtx,
          "no module defines the variable {}; link the file that does, with -rdc=true",
          demangle(variable->name));

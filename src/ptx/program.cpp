@@ -84,6 +84,13 @@ Program::Program(std::vector<std::unique_ptr<Module>> modules) : modules_(std::m
     for (const Variable& declared : module->variables())
       offer(variables_, declared, {module.get(), &declared});
   }
+  // With nothing to link to, a constant array defines itself. PoCL passes `constant` arguments in
+  // one.
+  if (modules_.size() == 1)
+    for (const Variable& declared : modules_[0]->variables())
+      if (declared.space == Space::Const && !isDefinition(declared) && !declared.extents.empty() &&
+          declared.bytes() != 0)
+        variables_.try_emplace(declared.name, VariableSymbol{modules_[0].get(), &declared});
   for (const auto& module : modules_) checkSpaces(*this, *module);
 }
 

@@ -68,7 +68,7 @@ bool isSystems(const fs::path& module) {
          isPythonClients(module.native()) || isInterpreter(module) ||
          startsWithAny(module.filename().native(),
                        {"libc.so", "libstdc++.so", "libasan.so", "libtsan.so", "libffi", "_ctypes.",
-                        "_cffi_backend."});
+                        "libpocl", "libOpenCL", "libgomp", "_cffi_backend."});
 }
 
 bool isLaunchStub(const Frame& frame) { return hasAny(frame.function, {"__device_stub_"}); }
@@ -114,9 +114,9 @@ PlaceFinder::Owner PlaceFinder::ownerOfFile(const std::string& file) {
                     "/include/cub/"}) ||
       liesIn(file, "thrust", "device_vector.h") || liesIn(file, "cub", "cub.cuh"))
     return Owner::Library;
-  if (hasAny(file,
-             {"/include/c++/", "/lib/clang/", "/lib/gcc/", "/include/cccl/", "-linux/include/",
-              "/nvidia/cu13/include/", "/tmpxft_", ".cudafe1.", "__nv_nvrtc_builtin_header"}) ||
+  if (hasAny(file, {"/include/c++/", "/lib/clang/", "/lib/gcc/", "/include/cccl/",
+                    "-linux/include/", "/nvidia/cu13/include/", "/tmpxft_", ".cudafe1.",
+                    "/libgomp/", "/libgfortran/", "/newlib/", "__nv_nvrtc_builtin_header"}) ||
       (startsWithAny(file, {"/usr/local/cuda"}) && hasAny(file, {"/include/"})) ||
       liesIn(file, "include", "crt/host_defines.h") || liesIn(file, "cuda", "std/version") ||
       hasAny(file, {"/include/heddle/"}) ||

@@ -27,7 +27,9 @@ Owner ownerOf(uint64_t address) {
   if (dladdr(reinterpret_cast<const void*>(address), &found) == 0) return Owner::Program;
   if (found.dli_fbase == own.dli_fbase) return Owner::Driver;
   const std::string file = std::filesystem::path(found.dli_fname).filename();
-  return file.starts_with("libcudart.so") ? Owner::Runtime : Owner::Program;
+  // PoCL is the runtime of OpenCL, and asks for variables that few modules have.
+  return file.starts_with("libcudart.so") || file.starts_with("libpocl") ? Owner::Runtime
+                                                                         : Owner::Program;
 }
 
 /// As the program spells it. Empty if it was called through a pointer.

@@ -70,7 +70,7 @@ std::string show(const Conversion& conversion, std::string_view written,
   }
   if (isOneOf("fFeEgGaA")) return conversion.show("", std::bit_cast<double>(arguments.next(8)));
   switch (conversion.letter) {
-  case 'c': return conversion.show("", static_cast<int>(arguments.next(4)));
+  case 'c': return conversion.show("", static_cast<int>(arguments.next(1)));
   case 'p': return conversion.show("", reinterpret_cast<void*>(arguments.next(8)));
   case 's': {
     const uint64_t address = arguments.next(8);

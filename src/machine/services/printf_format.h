@@ -10,7 +10,7 @@ namespace heddle::machine {
 class PrintfArguments {
 public:
   virtual ~PrintfArguments() = default;
-  /// The next argument, which has 4 or 8 bytes.
+  /// The next argument, which has 4 or 8 bytes. A character is the first byte of 4.
   virtual uint64_t next(unsigned bytes) = 0;
   /// The string at a device address, up to `most` characters of it.
   virtual std::string stringAt(uint64_t address, size_t most) = 0;

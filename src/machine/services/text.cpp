@@ -23,11 +23,13 @@ public:
   uint64_t next(unsigned bytes) override {
     // With no arguments at all there is no buffer; the GPU prints something all the same.
     if (arguments_ == 0) return 0;
-    arguments_ = alignUp(arguments_, bytes);
+    const unsigned room = std::max(bytes, 4U);
+    arguments_ = alignUp(arguments_, room);
     if (BlockObserver* observer = operation_.block.observer)
       observer->prints(operation_.firstThread + lane_, arguments_, bytes);
     uint64_t value = 0;
-    for (unsigned i = 0; i < bytes; ++i) value |= uint64_t{byteAt(arguments_++)} << 8 * i;
+    for (unsigned i = 0; i < bytes; ++i) value |= uint64_t{byteAt(arguments_ + i)} << 8 * i;
+    arguments_ += room;
     ++argumentsRead_;
     return value;
   }
