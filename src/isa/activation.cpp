@@ -97,6 +97,7 @@ bool Activation::shouldInline(ptx::FunctionSymbol callee) const {
   for (const Activation* active = this; active; active = active->caller_)
     if (active->function_.entity == callee.entity || ++depth == deepestInlining) return false;
   const bool isSmall = callee.module->body(*callee.entity).size() <= smallFunction;
+  if (!isSmall && depth > 1 && state_.openMp && state_.openMp->hasTasks()) return false;
   return state_.function.insts.size() < (isSmall ? smallFunctionBudget : inliningBudget);
 }
 
@@ -109,7 +110,10 @@ CallValues Activation::lowerCallee(const CallValues& arguments) {
     allocaBefore = state_.function.addVariable(ir::Type::I32);
     state_.builder.set(*allocaBefore, state_.builder.get(state_.allocaBytes));
   }
-  lowerBody();
+  if (state_.openMp)
+    lowerBodyWithFreshRegisters();
+  else
+    lowerBody();
   state_.builder.moveTo(returnBlock_);
   if (allocaBefore) state_.builder.set(state_.allocaBytes, state_.builder.get(*allocaBefore));
   CallValues results;
@@ -179,7 +183,7 @@ void Activation::lowerBody() {
   scopes_.enter();
   bindLabels(0);
   for (size_t i = 0; i < body_.size(); ++i) {
-    const ptx::Statement& statement = body_[i];
+    const ptx::Statement& statement = body_[position_ = i];
     if (const auto* instruction = std::get_if<ptx::Instruction>(&statement)) {
       lowerInstruction(*instruction);
     } else if (const auto* variable = std::get_if<ptx::Variable>(&statement)) {
@@ -197,6 +201,18 @@ void Activation::lowerBody() {
   }
   leave();
   scopes_.leave();
+}
+
+/// GCC has one lane write a register and all of them read it, in a shuffle. That would keep the
+/// register live from the kernel's start, and through every call.
+void Activation::lowerBodyWithFreshRegisters() {
+  ir::Builder& builder = state_.builder;
+  const ir::BlockId entry = builder.block(), body = state_.function.addBlock();
+  builder.moveTo(body);
+  lowerBody();
+  builder.moveTo(entry);
+  clearCells(builder, scopes_.registerCells());
+  builder.jump(body);
 }
 
 /// A label can be used before it appears, anywhere in its scope.

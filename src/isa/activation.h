@@ -17,6 +17,9 @@ public:
   /// Inlines the callee if it can.
   CallValues call(ptx::FunctionSymbol callee, const CallValues& arguments);
 
+  /// The function that a register points to at the current instruction, if that is plain to see.
+  ptx::FunctionSymbol functionIn(std::string_view name) const;
+
   /// The offset of new local memory, which lasts until the function returns.
   ir::Expr allocateOnStack(ir::Expr bytes, uint64_t alignment);
 
@@ -42,9 +45,11 @@ private:
   bool takesAddressOf(std::string_view name) const;
   LocalVariable allocateLocal(const ptx::Variable& variable);
   bool shouldInline(ptx::FunctionSymbol callee) const;
+  ptx::FunctionSymbol functionPassedAs(size_t index) const;
 
   void closeFrame();
   void lowerBody();
+  void lowerBodyWithFreshRegisters();
   void bindLabels(size_t firstStatement);
   void declare(const ptx::Variable& variable);
   void lowerInstruction(const ptx::Instruction& syntax);
@@ -57,6 +62,7 @@ private:
   const Activation* caller_; ///< The function that this one is inlined into.
   uint32_t top_;             ///< The end of this function's part of the frame.
   uint32_t call_;            ///< The origin of the call that it is inlined at, or 0.
+  size_t position_ = 0;      ///< Of the statement that is being lowered.
   Scopes scopes_;
   std::map<const ptx::Variable*, LocalVariable> locals_;
   ir::BlockId returnBlock_ = ir::noBlock;

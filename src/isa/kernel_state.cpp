@@ -54,7 +54,8 @@ ir::Expr KernelState::within(ir::Expr address, const void* key, const ir::Object
 void KernelState::setOrigin(uint32_t origin) { builder.setOrigin(origin_ = origin); }
 
 ir::Expr KernelState::globalAddress(ptx::VariableSymbol variable) {
-  if (variable->linkage == ptx::Linkage::Extern)
+  if (variable->linkage == ptx::Linkage::Extern &&
+      program.variable(variable->name).entity != variable.entity)
     invalid("no module defines the variable {}; link the file that does, with -rdc=true",
             demangle(variable->name));
   const auto [entry, isNew] = symbolIndices_.try_emplace(variable.entity, symbols.size());
@@ -97,6 +98,7 @@ void KernelState::placeDynamicShared() {
 }
 
 const std::vector<ptx::FunctionSymbol>& KernelState::indirectTargets() {
+  if (openMp) return openMp->indirectTargets();
   if (!indirectTargets_) indirectTargets_ = addressTakenFunctions(program);
   return *indirectTargets_;
 }

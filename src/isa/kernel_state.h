@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "isa/openmp_runtime.h"
 #include "isa/subroutines.h"
 #include "ptx/program.h"
 
@@ -17,6 +18,7 @@ public:
 
   const ptx::Program& program;
   const bool annotates;
+  std::optional<OpenMpRuntime> openMp;
   ir::Function function;
   ir::Builder builder{function};
   std::vector<ptx::VariableSymbol> symbols;

@@ -15,6 +15,7 @@ LoweredKernel lowerKernel(const ptx::Program& program, ptx::FunctionSymbol kerne
     return Error(kind, fmt::format("kernel {} cannot run: {}", demangle(kernel->name), problem));
   };
   try {
+    if (isGccOpenMp(*kernel.module)) state.openMp.emplace(program, kernel);
     Activation::lowerKernel(state, kernel);
     state.subroutines.finish();
   } catch (const InstructionError& error) {

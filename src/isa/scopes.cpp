@@ -34,9 +34,11 @@ const Binding* Scopes::find(std::string_view name) {
     Scope& scope = scopes_[depth];
     if (const auto found = scope.bindings.find(name); found != scope.bindings.end())
       return &found->second;
-    if (const ptx::Variable* declaration = declarationOf(scope, name))
-      return &scope.bindings.emplace(name, Register{makeCells(function_, *declaration)})
-                  .first->second;
+    if (const ptx::Variable* declaration = declarationOf(scope, name)) {
+      const Cells cells = makeCells(function_, *declaration);
+      registerCells_.insert(registerCells_.end(), cells.begin(), cells.end());
+      return &scope.bindings.emplace(name, Register{cells}).first->second;
+    }
   }
   return nullptr;
 }

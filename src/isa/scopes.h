@@ -43,6 +43,9 @@ public:
   /// A register gets its variables when it is first used: `%r<9000>` is mostly unused.
   void declareRegisters(const ptx::Variable& declaration);
 
+  /// Those of every register that has been used.
+  const Cells& registerCells() const { return registerCells_; }
+
   /// Null if no enclosing scope has the name.
   const Binding* find(std::string_view name);
 
@@ -60,6 +63,7 @@ private:
 
   ir::Function& function_;
   std::vector<Scope> scopes_;
+  Cells registerCells_;
 };
 
 } // namespace heddle::isa

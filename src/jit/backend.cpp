@@ -24,6 +24,7 @@
 
 #include <mutex>
 #include <set>
+#include <shared_mutex>
 
 namespace heddle::jit {
 namespace {
@@ -67,6 +68,24 @@ void optimise(llvm::Function& function, llvm::TargetMachine& machine) {
   passes.addPass(llvm::EarlyCSEPass());
   passes.addPass(llvm::SimplifyCFGPass());
   passes.run(function, functions);
+}
+
+/// The pass that moves values between mask registers and the others takes minutes on a function of
+/// thousands of blocks, as GCC's OpenMP runtime gives. Its only switch is the whole process's.
+void emitCode(llvm::legacy::PassManager& passes, llvm::Function& function, const Target& target) {
+  constexpr size_t mostBlocks = 1000;
+  static auto* const mutex = new std::shared_mutex(); // Outlives global destructors.
+  auto* const disabled = static_cast<llvm::cl::opt<bool>*>(
+      llvm::cl::getRegisteredOptions().lookup("disable-x86-domain-reassignment"));
+  if (!target.hasMaskRegisters || function.size() <= mostBlocks || disabled == nullptr) {
+    const std::shared_lock lock(*mutex);
+    passes.run(*function.getParent());
+    return;
+  }
+  const std::unique_lock lock(*mutex);
+  *disabled = true;
+  passes.run(*function.getParent());
+  *disabled = false;
 }
 
 } // namespace
@@ -135,7 +154,7 @@ std::string generate(const Plan& plan, const Target& target, Product product) {
                                                : llvm::CodeGenFileType::AssemblyFile;
   if (machine->addPassesToEmitFile(passes, out, nullptr, kind))
     fail(ErrorKind::Unsupported, "the JIT cannot write code for {}", target.triple);
-  passes.run(module);
+  emitCode(passes, function, target);
   return std::string(bytes);
 }
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/log_once.h"
+#include "ir/graph.h"
 
 namespace heddle::machine {
 namespace {
@@ -13,6 +14,12 @@ constexpr double lookUpSeconds = 0.01, fixedSeconds = 0.03;
 constexpr double secondsPerOperation = 0.0001, secondsPerAccess = 0.002;
 // The register allocator weighs every value against every call, and an unrolled GEMM has thousands.
 constexpr double secondsPerCallAndBuffer = 2e-6;
+// Even a look in the cache analyses each block once for every loop around it. Calls that return to
+// many places nest loops by the hundred.
+constexpr double secondsPerBlockAndLoop = 1e-5;
+// Each yield is another way into its loop, and LLVM is slow on a kernel with dozens, as GCC's
+// OpenMP runtime gives.
+constexpr double manyYields = 16;
 // One operation for a warp, as a mean over arithmetic and memory.
 constexpr double secondsToInterpret = 15e-9;
 
@@ -24,10 +31,10 @@ TieredCode::TieredCode(const Interpreter& interpreter, Dim3 block, Tier tier,
       scout_(interpreter.function()), compileSeconds_(fixedSeconds),
       best_(tier == Tier::Jit ? nullptr : &interpreter), undecided_(tier == Tier::Auto) {
   const ir::Function& function = interpreter.function();
-  double calls = 0, buffers = 0;
+  double calls = 0, buffers = 0, yields = 0;
   function.forEach([&](ir::BlockId, ir::Value value) {
     const ir::Op op = function[value].op;
-    mayYield_ |= op == ir::Op::Yield;
+    yields += op == ir::Op::Yield;
     compileSeconds_ += op == ir::Op::Load || op == ir::Op::Store || op == ir::Op::Probe
                            ? secondsPerAccess
                            : secondsPerOperation;
@@ -36,6 +43,13 @@ TieredCode::TieredCode(const Interpreter& interpreter, Dim3 block, Tier tier,
     buffers += static_cast<double>(function[value].operands.size() + function[value].count);
   });
   compileSeconds_ += calls * buffers * secondsPerCallAndBuffer;
+  mayYield_ = yields != 0;
+  compileSeconds_ *= yields > manyYields ? yields / 2 : 1;
+  double analysis = 0;
+  for (const ir::Loop loop : ir::findLoops(function))
+    analysis += secondsPerBlockAndLoop * (loop.latch - loop.header);
+  lookUpSeconds_ = lookUpSeconds + analysis;
+  compileSeconds_ += analysis;
 }
 
 const Code& TieredCode::compileNow() {
@@ -59,7 +73,7 @@ void TieredCode::charge(std::chrono::nanoseconds time, uint64_t blocksLeft) {
   const double expected = spent * (1 + static_cast<double>(blocksLeft) / blocks);
   // Often only a grid's first blocks have work, so a forecast counts for just so much.
   constexpr double farthest = 3;
-  if (spent >= warmUp) expect(std::min(expected, std::max(farthest * spent, lookUpSeconds)));
+  if (spent >= warmUp) expect(std::min(expected, std::max(farthest * spent, lookUpSeconds_)));
 }
 
 void TieredCode::prepareFor(const Launch& launch) {
@@ -70,7 +84,7 @@ void TieredCode::prepareFor(const Launch& launch) {
 }
 
 void TieredCode::expect(double seconds) {
-  if (seconds < lookUpSeconds) return;
+  if (seconds < lookUpSeconds_) return;
   // One thread compiles while the others go on interpreting.
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const bool worthCompiling = seconds >= compileSeconds_;

@@ -49,7 +49,7 @@ private:
   CompilerSource compiler_;
   Scout scout_;
   bool mayYield_ = false;
-  double compileSeconds_ = 0; ///< An estimate.
+  double lookUpSeconds_ = 0, compileSeconds_ = 0; ///< Estimates.
 
   std::atomic<const Code*> best_;
   std::atomic<bool> undecided_;

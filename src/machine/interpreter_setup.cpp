@@ -74,12 +74,14 @@ std::vector<Interpreter::Step> Interpreter::listSteps(const ir::Block& block) co
 std::vector<Interpreter::Copy> Interpreter::listCopies(ir::BlockId from, ir::BlockId to) {
   const std::vector<ir::Value>& phis = function_.blocks[to].phis;
   const size_t index = ir::incomingIndex(function_, from, to);
+  std::vector<ir::Value> sorted = phis;
+  std::ranges::sort(sorted);
   std::vector<Copy> first, copies;
   for (const ir::Value phi : phis) {
     const ir::Value input = function_[phi].operands[index];
     if (input == phi) continue;
     Copy copy{registers_.slots[input], registers_.slots[phi], function_[phi].type};
-    if (function_[input].op == ir::Op::Phi && std::ranges::count(phis, input) != 0) {
+    if (function_[input].op == ir::Op::Phi && std::ranges::binary_search(sorted, input)) {
       if (staging_.size() == first.size()) staging_.push_back(registers_.addFrameSlot());
       first.push_back({copy.from, staging_[first.size()], copy.type});
       copy.from = first.back().to;

@@ -1,9 +1,10 @@
-// Replaces Get and Set with values and phis, placed on iterated dominance frontiers. A variable
-// that nothing has set reads as zero.
+// Replaces Get and Set with values and phis, placed on iterated dominance frontiers where the
+// variable is live. A variable that nothing has set reads as zero.
 #include "ir/graph.h"
 #include "ir/passes.h"
 
 #include <numeric>
+#include <utility>
 
 namespace heddle::ir {
 namespace {
@@ -28,27 +29,25 @@ public:
 
   void placePhis(const std::vector<std::pair<VariableId, BlockId>>& forcedPhis) {
     const size_t count = function_.variables.size();
-    std::vector<std::vector<BlockId>> writers(count), forced(count);
-    std::vector<bool> crossesBlocks(count);
+    std::vector<std::vector<BlockId>> writers(count), readers(count), forced(count);
     function_.forEach([&](BlockId block, Value value) {
       const Inst& inst = function_[value];
       if (inst.op != Op::Get && inst.op != Op::Set) return;
       auto& blocks = writers[inst.imm];
       if (!blocks.empty() && blocks.back() == block) return;
-      if (inst.op == Op::Set)
-        blocks.push_back(block);
-      else
-        crossesBlocks[inst.imm] = true;
+      (inst.op == Op::Set ? blocks : readers[inst.imm]).push_back(block);
     });
     for (const auto& [variable, block] : forcedPhis) forced[variable].push_back(block);
 
     const auto frontiers = dominanceFrontiers(function_, dominators_);
     std::vector<VariableId> latest(function_.blocks.size(), noValue);
+    written_ = live_ = latest;
     for (VariableId variable = 0; variable < count; ++variable) {
-      if (!crossesBlocks[variable]) continue;
+      if (readers[variable].empty()) continue;
       std::vector<BlockId>& work = writers[variable];
+      markLive(variable, work, std::move(readers[variable]));
       const auto addPhi = [&](BlockId block) {
-        if (latest[block] == variable) return;
+        if (latest[block] == variable || live_[block] != variable) return;
         latest[block] = variable;
         const std::vector<Value> operands(function_.blocks[block].predecessors.size());
         const Value phi = function_.add({Op::Phi, function_.variables[variable], operands});
@@ -88,6 +87,18 @@ public:
   }
 
 private:
+  void markLive(VariableId variable, const std::vector<BlockId>& writers,
+                std::vector<BlockId> readers) {
+    for (const BlockId block : writers) written_[block] = variable;
+    while (!readers.empty()) {
+      const BlockId block = readers.back();
+      readers.pop_back();
+      if (std::exchange(live_[block], variable) == variable) continue;
+      for (const BlockId from : function_.blocks[block].predecessors)
+        if (written_[from] != variable) readers.push_back(from);
+    }
+  }
+
   Value resolve(Value value) const { return value < meaning_.size() ? meaning_[value] : value; }
 
   void write(VariableId variable, Value value) {
@@ -121,6 +132,8 @@ private:
   Function& function_;
   std::vector<BlockId> dominators_;
   std::vector<std::vector<std::pair<VariableId, Value>>> phis_;
+  /// For each block, the latest variable found to be set in it, and to be live at its start.
+  std::vector<VariableId> written_, live_;
   std::vector<Value> current_, meaning_;
   std::vector<std::pair<VariableId, Value>> shadowed_;
 };

@@ -163,12 +163,18 @@ void call(Instruction& in) {
   const auto results = takeList();
   const Operand& target = in.operand(next++);
   Call site(in, results, takeList());
-  if (in.registerType(target))
-    return site.through(in.read(target, u64Type), candidatesOf(in, in.operand(next).name));
+  const std::optional<OpenMpRuntime>& openMp = in.activation().state().openMp;
+  if (in.registerType(target)) {
+    std::vector<ptx::FunctionSymbol> candidates = candidatesOf(in, in.operand(next).name);
+    if (const auto known = openMp ? in.activation().functionIn(target.name) : ptx::FunctionSymbol{})
+      candidates = {known};
+    return site.through(in.read(target, u64Type), candidates);
+  }
 
   const auto callee =
       in.activation().state().program.function(target.name, in.activation().module());
   if (!callee || callee->isKernel) invalid("`{}` is not a device function", target.name);
+  if (openMp && openMp->neverCalls(*callee.entity)) return trap(in);
   site.to(callee);
 }
 
