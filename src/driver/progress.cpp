@@ -18,6 +18,11 @@ void Progress::advance() {
   reached_.notify_all();
 }
 
+void Progress::abandon() {
+  value_ += nobody / 2;
+  advance();
+}
+
 bool Progress::await(uint64_t value, Clock::time_point deadline) {
   if (value_ >= value) return true;
   // On one core, spinning only delays the thread that it waits for.

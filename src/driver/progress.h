@@ -22,6 +22,8 @@ class Progress {
 public:
   uint64_t value() const { return value_; }
   void advance();
+  /// Ends every wait, now and later.
+  void abandon();
 
   /// Spins for about as long as sleeping and waking would take, then sleeps. False if the deadline
   /// comes first.

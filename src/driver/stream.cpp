@@ -106,6 +106,15 @@ void Stream::close() {
 }
 
 void Stream::work() {
+  // A callback that hears of a fault may call `exit`, as GCC's does. The program's exit handlers
+  // may then need a lock, which another thread holds while it waits for this stream.
+  thread_local struct OnExit {
+    Stream* stream = nullptr;
+    ~OnExit() {
+      if (stream != nullptr && stream->context_->fault() != CUDA_SUCCESS) stream->done_->abandon();
+    }
+  } onExit;
+  onExit.stream = this;
   for (std::vector<Task> batch;; batch.clear()) {
     const uint64_t seen = news_.value();
     {
@@ -113,6 +122,7 @@ void Stream::work() {
       batch.swap(queue_);
       if (batch.empty() && closed_) {
         hasThread_ = false;
+        onExit.stream = nullptr;
         return;
       }
     }
