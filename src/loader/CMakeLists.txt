@@ -19,5 +19,6 @@ function(heddle_audit_library name)
 endfunction()
 
 heddle_audit_library(heddle_loader
-  builtin_runtime.cpp compilers.cpp forwarding.cpp mpi_library.cpp native_target.cpp virtual_audit.cpp)
+  builtin_runtime.cpp compilers.cpp forwarding.cpp gcc_offload.cpp mpi_library.cpp native_target.cpp
+  opencl.cpp virtual_audit.cpp)
 heddle_audit_library(heddle_gpu_loader compilers.cpp gpu_audit.cpp)

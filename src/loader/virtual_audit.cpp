@@ -4,10 +4,12 @@
 #include "loader/audit.h"
 #include "loader/builtin_runtime.h"
 #include "loader/compilers.h"
+#include "loader/gcc_offload.h"
 #include "loader/loaded_object.h"
 #include "loader/mpi_library.h"
 #include "loader/names.h"
 #include "loader/native_target.h"
+#include "loader/opencl.h"
 #include "loader/process.h"
 
 #include <link.h>
@@ -75,6 +77,7 @@ const char* redirect(const char* name) {
   if (isDriver(name)) return process.driver.data();
   if (isLibrary(name, "libnvidia-ml.so")) return nvml.data();
   if (isRuntime12(name)) return process.runtime12.data();
+  if (isRivalDevice(name)) return nullptr;
   if (const char* own = replacementFor(name)) return own;
   return isRuntime(name) ? process.runtime.data() : name;
 }
@@ -87,6 +90,8 @@ unsigned admit(const link_map& map, uintptr_t* word) {
   }
   interceptCompiler(map);
   interceptMpi(map);
+  separateArrays(map);
+  watchOpenCl(map);
   // NVIDIA's runtime gets its driver with dlopen, so most files need not even be opened.
   const std::string_view path = map.l_name;
   const bool ours = path == process.runtime.data() || path == process.runtime12.data();

@@ -50,6 +50,8 @@ Kernel::Kernel(std::shared_ptr<Variables> variables, ptx::FunctionSymbol entry)
 
 Kernel::~Kernel() = default;
 
+const ptx::Program& Kernel::program() const { return state_->variables->program(); }
+
 uint64_t Kernel::deviceString(std::string_view text) {
   return reinterpret_cast<uint64_t>(state_->variables->addressOf(text));
 }

@@ -34,6 +34,7 @@ public:
   std::string_view name() const { return entry_->name; }
   /// Its header has the launch bounds, and its module the PTX target.
   ptx::FunctionSymbol entry() const { return entry_; }
+  const ptx::Program& program() const;
   const isa::ParameterLayout& parameters() const { return parameters_; }
 
   /// Both lower the kernel on first use. They throw Error{InvalidPtx} or Error{Unsupported}, which

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from check_support import assert_silent, check, line_of
+from check_support import assert_silent, check, line_of, marked_bugs
+from client_support import PROGRAMS
 from profile_support import profile
 from run_support import FAILURE
 from workspace import ROOT
@@ -11,9 +12,13 @@ from workspace import ROOT
 C, FORTRAN, OPENMP = (
     ROOT / "examples" / f"saxpy_{name}" for name in ("openacc.c", "openacc.f90", "openmp.cc")
 )
-# An OpenMP kernel takes far longer to compile than to interpret.
-QUICKLY = ("--tier", "interpreter")
 RIGHT = "saxpy: all 100000 results are right\n"
+OUTPUTS = {
+    "openmp_constructs.c": "5998999\n499500\n21125\n3822\n4044\n1115\nthread 1 of 2\n5\n",
+    "openmp_constructs.cc": "44850 10000 89401 150 192 32\n",
+    "openmp_constructs.f90": "439900 2401 25 10 820\n",
+    "openmp_tasks.c": "281 1240\n",
+}
 PICKS = """#include <stdio.h>
 #include "value.h"
 int main(void) {
@@ -40,7 +45,7 @@ def changed(source, folder, old, new):
 
 @pytest.mark.parametrize("source", [C, FORTRAN, OPENMP], ids=lambda path: path.name)
 def test_an_example_runs_its_loop_on_the_device(heddle, source):
-    result = heddle("run", "--summary", *QUICKLY, source)
+    result = heddle("run", "--summary", source)
     assert (result.returncode, result.stdout) == (0, RIGHT), result.stderr
     assert re.search(r" 1 .*_omp_fn", result.stderr)
 
@@ -52,17 +57,39 @@ def test_correct_openacc_is_silent(heddle, source):
     assert (checked.report["launches"], checked.report["notices"]) == (1, [])
 
 
-def test_correct_openmp_is_silent_but_for_what_goes_unchecked(heddle):
-    checked = check(heddle, *QUICKLY, OPENMP)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.heavy] * ("tasks" in n)) for n in OUTPUTS]
+)
+def test_correct_openmp_is_right_and_silent(heddle, name):
+    checked = check(heddle, PROGRAMS / name)
     assert_silent(checked)
-    [notice] = checked.report["notices"]
-    assert "only memory is checked" in notice
+    assert (checked.stdout, checked.report["notices"]) == (OUTPUTS[name], [])
+    assert checked.report["launches"] > 0
+
+
+@pytest.mark.heavy
+def test_openmp_is_right_when_compiled(heddle):
+    assert heddle.output("run", "--tier", "jit", OPENMP) == RIGHT
+
+
+def test_each_bug_in_openmp_is_found_at_its_line(heddle):
+    source = PROGRAMS / "openmp_bugs.c"
+    checked = check(heddle, source)
+    for kind, line in marked_bugs(source):
+        checked.assert_found(kind, line)
+    assert len(checked.errors) == len(marked_bugs(source)), checked.stderr
+    assert "omp atomic" in checked.stderr
+
+
+def test_a_region_that_runs_on_the_host_keeps_its_results(heddle):
+    checked = check(heddle, "-X", "-foffload=disable", OPENMP)
+    assert (checked.stdout, checked.report["launches"]) == (RIGHT, 0)
 
 
 @pytest.mark.parametrize("source", [C, OPENMP], ids=lambda path: path.name)
-def test_an_overrun_is_found_at_its_line(heddle, source, tmp_path):
-    wrong = changed(source, tmp_path, "2 * x[i];", "2 * x[i + 4 * count];")
-    check(heddle, *QUICKLY, wrong).assert_found("out-of-bounds", line_of(wrong, "4 * count"))
+def test_an_overrun_by_one_element_is_found_at_its_line(heddle, source, tmp_path):
+    wrong = changed(source, tmp_path, "2 * x[i];", "2 * x[i + 1];")
+    check(heddle, wrong).assert_found("out-of-bounds", line_of(wrong, "x[i + 1]"))
 
 
 def test_a_dependence_in_a_parallel_loop_is_a_race(heddle, tmp_path):
@@ -70,8 +97,9 @@ def test_a_dependence_in_a_parallel_loop_is_a_race(heddle, tmp_path):
     check(heddle, wrong).assert_found("race-global", line_of(wrong, "n + 1 - i"))
 
 
-def test_a_loop_is_profiled(heddle):
-    [launch] = profile(heddle, ["h100"], C)["h100"]["launches"]
+@pytest.mark.parametrize("source", [C, OPENMP], ids=lambda path: path.name)
+def test_a_loop_is_profiled(heddle, source):
+    [launch] = profile(heddle, ["h100"], source)["h100"]["launches"]
     assert launch["counters"]["fp32_flops"] == 200_000
 
 
@@ -91,6 +119,14 @@ def test_an_asynchronous_region_frees_its_data(heddle, tmp_path):
     source = changed(source, tmp_path, "x[i];\n", "x[i];\n#pragma acc wait\n")
     result = heddle("run", source)
     assert (result.returncode, result.stdout, result.stderr) == (0, RIGHT, "")
+
+
+def test_a_fault_in_an_asynchronous_region_ends_the_program(heddle, tmp_path):
+    source = changed(C, tmp_path, "copy(y)", "copy(y) async")
+    source = changed(source, tmp_path, "x[i];\n", "x[i + (1L << 33)];\n#pragma acc wait\n")
+    result = heddle("run", source)
+    assert result.returncode == 1
+    assert "illegal address" in result.stderr
 
 
 def test_fortran_leaves_no_modules_behind(heddle, tmp_path):

@@ -5,6 +5,18 @@
 #include "check/kernel/usual_access.h"
 
 namespace heddle::check {
+namespace {
+
+/// Whether all the lanes store to one place, as those of an OpenMP thread do outside `simd`.
+bool storesAsOne(const WarpAccess& access) {
+  const uint64_t address = access.addressIn(std::countr_zero(access.event.lanes));
+  bool alike = !access.probe.reads && address - ir::windowOf(ir::Space::Local) >= ir::windowBytes;
+  machine::forEachLane(alike ? access.event.lanes : 0,
+                       [&](unsigned lane) { alike &= access.addressIn(lane) == address; });
+  return alike;
+}
+
+} // namespace
 
 void BlockCheck::access(const machine::Event& event) {
   machine::withWideVectors([this, &event] {
@@ -14,6 +26,12 @@ void BlockCheck::access(const machine::Event& event) {
         for (size_t at = 0; at < warpSize * sizeof(uint32_t); at += sizeof(machine::Words))
           machine::storeVector(event.results[i].bytes + at, machine::Words{});
     const WarpAccess access(probe, event);
+    if (grid_.kernel.dialect == Dialect::OpenMp && !std::has_single_bit(event.lanes) &&
+        storesAsOne(access)) {
+      machine::Event first = event;
+      first.lanes &= -first.lanes;
+      return this->access(first);
+    }
     if (const LaneMask rest = takeUsual(access)) accessLanes(access, rest);
   });
 }
@@ -37,14 +55,14 @@ LaneMask BlockCheck::takeUsual(const WarpAccess& access) {
       (target->shadow && target->shadow != &shadow_))
     return event.lanes;
   if (probe.scatters) target->noteScatter();
-  const bool keepsCells = covers_.races && target->hasCells;
+  const bool mayRace = covers_.races && !probe.isRuntime;
+  const bool keepsCells = mayRace && target->hasCells;
   const std::optional<QuickAccess> records =
       keepsCells ? races_.quickAccessFor(event.probe) : std::nullopt;
   if (keepsCells && (!records || !target->memory)) return event.lanes;
-  return takeUsualLanes(
-      {access, *target, covers_.taints,
-       covers_.races && target->space == ir::Space::Global ? &grid_.shadow : nullptr,
-       records ? &*records : nullptr});
+  return takeUsualLanes({access, *target, covers_.taints,
+                         mayRace && target->space == ir::Space::Global ? &grid_.shadow : nullptr,
+                         records ? &*records : nullptr});
 }
 
 [[gnu::noinline]] void BlockCheck::accessLanes(const WarpAccess& access, LaneMask lanes) {
@@ -62,6 +80,10 @@ void BlockCheck::accessRun(const WarpAccess& access, Run run) {
   const Reach reach{access.rootIn(run.lane), run.address, access.bytesOf(run)};
   const Target* target = locator_.find(event.probe, reach);
   if (!target) {
+    // GCC's libatomic swaps the whole word around a narrow value.
+    if (probe.isRuntime && reach.bytes <= 8 &&
+        locator_.find(event.probe, {reach.root, run.address, 1}))
+      return;
     if (run.count == 1 && probe.kind == ProbeKind::Access)
       stray(probe, event.firstThread + run.lane, reach);
     for (unsigned i = 0; run.count > 1 && i < run.count; ++i)
@@ -89,12 +111,12 @@ void BlockCheck::accessRun(const WarpAccess& access, Run run) {
 
   const bool hasRead = probe.follows || probe.kind == ProbeKind::Acquire;
   if (hasRead && probe.isStrong() && (grid_.kernel.acquires || probe.observes)) acquire(span);
-  if (probe.kind == ProbeKind::Access) {
+  if (probe.kind == ProbeKind::Access && !probe.isRuntime) {
     std::byte buffer[WarpAccess::mostBytes];
     races_.access(span, probe.reads ? nullptr : access.storedBy(run, buffer));
   }
   if (!probe.isStrong()) return;
-  if (hasRead && probe.observes) races_.observe(span);
+  if (hasRead && probe.observes && !probe.isRuntime) races_.observe(span);
   if (!hasRead && probe.writes &&
       (causality_.hasClocks() || grid_.kernel.polls || ir::releases(probe.ordering.semantics)))
     synchronisation_.release(span);

@@ -9,7 +9,8 @@ namespace heddle::check {
 
 BlockCheck::BlockCheck(GridCheck& grid, machine::BlockFrame& frame)
     : grid_(grid), probes_(grid.kernel.probes), covers_(grid.kernel.covers), reporter_(grid, frame),
-      shadow_(frame, covers_, grid.warps), causality_(grid.warps, grid.kernel.narrowest) {}
+      shadow_(frame, covers_, grid.warps),
+      causality_(grid.warps, grid.kernel.narrowest, grid.kernel.dialect == Dialect::OpenMp) {}
 
 void BlockCheck::start() {
   shadow_.clear();

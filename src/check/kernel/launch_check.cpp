@@ -3,17 +3,13 @@
 #include "base/bits.h"
 #include "base/demangle.h"
 #include "check/kernel/grid_check.h"
+#include "check/probes/directives.h"
 #include "check/probes/instrument.h"
+#include "isa/openmp_runtime.h"
 #include "machine/kernel.h"
 
 namespace heddle::check {
 namespace {
-
-/// GCC's OpenMP has all the lanes of a warp act as one thread, in lock step, and keeps here which
-/// lane leads. Its teams then meet at barriers that stand in different places.
-bool runsWarpsAsThreads(const ptx::Module* module) {
-  return module != nullptr && module->variable("__nvptx_uni") != nullptr;
-}
 
 /// Triton fixes the size of a block, and says where pointer parameters point. nvcc does not.
 bool isCompiledFromTiles(const ptx::Module* module, std::string_view kernel) {
@@ -24,19 +20,10 @@ bool isCompiledFromTiles(const ptx::Module* module, std::string_view kernel) {
   return header.find(".ptr .global") != std::string_view::npos;
 }
 
-} // namespace
-
-Coverage coverageOf(Checker& checker, std::string_view kernel, const ptx::Module* module) {
-  const CheckSettings& settings = checker.settings;
+Coverage askedFor(const CheckSettings& settings, std::string_view kernel,
+                  const ptx::Module* module) {
   const bool tracks = settings.uninitialized || settings.barrier;
   if (!settings.covers(kernel)) return {.noteWrites = tracks};
-  if (runsWarpsAsThreads(module)) {
-    if (settings.race || tracks)
-      checker.findings.log().notice(
-          "only memory is checked in OpenMP regions that GCC compiled: not "
-          "races, barriers or uninitialised values");
-    return {.bounds = settings.memory, .noteWrites = tracks};
-  }
   return {.bounds = settings.memory,
           .races = settings.race,
           .barriers = settings.barrier,
@@ -44,6 +31,18 @@ Coverage coverageOf(Checker& checker, std::string_view kernel, const ptx::Module
           .taints = tracks,
           .noteWrites = tracks,
           .replicas = isCompiledFromTiles(module, kernel)};
+}
+
+} // namespace
+
+Coverage coverageOf(Checker& checker, std::string_view kernel, const ptx::Module* module) {
+  const Coverage asked = askedFor(checker.settings, kernel, module);
+  if (module == nullptr || !isa::isGccOpenMp(*module)) return asked;
+  if (asked.races || asked.taints)
+    checker.findings.log().notice(
+        "on a real GPU only memory is checked in OpenMP regions that GCC compiled; leave out --gpu "
+        "to check races and uninitialised values");
+  return {.bounds = asked.bounds, .noteWrites = asked.noteWrites};
 }
 
 LaunchCheck::LaunchCheck(Checker& checker, uint64_t number, const report::HostStack& call)
@@ -55,7 +54,12 @@ std::unique_ptr<machine::Instrumentation> LaunchCheck::instrument(const machine:
                                                                   ir::Function& function) {
   auto probes = std::make_unique<KernelProbes>();
   probes->kernel = demangle(kernel.name());
-  probes->covers = coverageOf(state_->checker, kernel.name(), kernel.entry().module);
+  probes->covers = askedFor(state_->checker.settings, kernel.name(), kernel.entry().module);
+  probes->dialect = dialectOf(kernel.entry());
+  if (probes->dialect != Dialect::Cuda)
+    probes->runtimeOrigins = restateDirectives(function, kernel.program(), kernel.entry());
+  // Its barriers are all the runtime's, whose threads meet from different places by design.
+  probes->covers.barriers &= probes->dialect != Dialect::OpenMp;
   probes->boundsOffset =
       static_cast<uint32_t>(alignUp(kernel.parameters().bytes, sizeof(uint64_t)));
   check::instrument(function, *probes, state_->checker.sites);

@@ -11,7 +11,8 @@ namespace heddle::check {
 struct Coverage;
 struct LaunchState;
 
-/// Gives notice of what it leaves out unasked. `module` holds the kernel, and is null with no PTX.
+/// On a real GPU. Gives notice of what it leaves out unasked. `module` holds the kernel, and is
+/// null with no PTX.
 Coverage coverageOf(Checker& checker, std::string_view kernel, const ptx::Module* module);
 
 class LaunchCheck final : public machine::Observer {

@@ -5,8 +5,8 @@
 
 namespace heddle::check {
 
-/// Takes an annotated function, and fills in all of `probes` but the kernel's name, its coverage
-/// and `boundsOffset`, which it reads.
+/// Takes an annotated function, and fills in all of `probes` but the kernel's name, its coverage,
+/// what concerns its dialect and `boundsOffset`, which it reads.
 void instrument(ir::Function& function, KernelProbes& probes, Sites& sites);
 
 /// With no label and no thread.

@@ -75,7 +75,9 @@ Probe MemoryProbes::describeAccess(Value access) const {
           .isQuiet = inst.op == Op::Load && inst.space == Space::Shared && object &&
                      function_.objects[*object].space == Space::Shared &&
                      quiet_.isQuiet(builder_.block(), *object),
-          .locking = inst.op == Op::Atomic ? Locking::None : locking_[access],
+          .isRuntime = !kernel_.runtimeOrigins.empty() && kernel_.runtimeOrigins[inst.origin],
+          .locking = inst.op == Op::Atomic || kernel_.dialect == Dialect::OpenMp ? Locking::None
+                                                                                 : locking_[access],
           .update = covers_.replicas ? updates_[access] : ir::noValue};
 }
 

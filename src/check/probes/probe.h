@@ -59,6 +59,7 @@ struct Probe {
   bool observes = false;   ///< It is strong, and what it reads is compared with something.
   bool seedsSwap = false;  ///< It reads the first guess of a compare-and-swap loop.
   bool isQuiet = false;    ///< It reads a shared variable that no thread can be writing.
+  bool isRuntime = false;  ///< A compiler's runtime makes it. It may order others, but never races.
   Locking locking = Locking::None;
   ir::Value update = ir::noValue; ///< Names the update in place that it is part of (replicas.h).
 
@@ -105,9 +106,14 @@ struct Coverage {
   bool replicas = false;   ///< Its compiler has several threads do the work of one element.
 };
 
+/// In OpenMP each warp is one thread of the program's.
+enum class Dialect : uint8_t { Cuda, OpenAcc, OpenMp };
+
 struct KernelProbes final : machine::Instrumentation {
   std::string kernel; ///< Demangled.
   Coverage covers;
+  Dialect dialect = Dialect::Cuda;
+  std::vector<bool> runtimeOrigins; ///< Empty in CUDA.
   std::vector<Probe> probes;
   std::vector<ir::Object> objects;
 

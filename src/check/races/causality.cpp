@@ -41,7 +41,7 @@ bool Causality::precedesByBarriers(const Moment& earlier, uint32_t thread) const
   const unsigned warp = thread / warpSize;
   return earlier.block == block_ && earlier.line == ir::Completion::Nothing &&
          (earlier.thread == thread || earlier.time < blockTime_ ||
-          (earlier.thread / warpSize == warp && earlier.time < warps_[warp].time));
+          (earlier.thread / warpSize == warp && (wholeWarps_ || earlier.time < warps_[warp].time)));
 }
 
 bool Causality::precedes(const Moment& earlier, uint32_t thread) const {
@@ -65,6 +65,7 @@ bool Causality::hasHeard(const Moment& earlier, uint32_t thread) const {
 /// Lanes that end up knowing the same stay in one group.
 template <class Change> void Causality::update(Threads threads, Change change) {
   hasClocks_ = true;
+  if (wholeWarps_) threads.lanes = allLanes;
   std::vector<Group>& groups = warps_[threads.warp].groups;
   if (groups.empty()) groups.push_back({allLanes});
   for (size_t i = groups.size(); i-- > 0;) {
@@ -88,6 +89,7 @@ template <class Change> void Causality::update(Threads threads, Change change) {
 
 Clock Causality::spellOut(const Fenced& fenced, Threads threads) const {
   if (fenced.time == 0) return fenced.known;
+  if (wholeWarps_) threads.lanes = allLanes;
   Clock own = Clock::ofLanes(block_, threads.warp, threads.lanes, fenced.time, fenced.warpTime);
   if (fenced.blockTime > 1) own |= Clock::ofBlock(block_, fenced.blockTime);
   return own | fenced.known;
@@ -114,6 +116,7 @@ void Causality::syncBlock() {
 }
 
 void Causality::syncWarp(Threads members) {
+  if (wholeWarps_) return;
   if (members.lanes != allLanes) {
     Knowledge all = pooled(members);
     all.known |= Clock::ofLanes(block_, members.warp, members.lanes, ++now_);
@@ -125,6 +128,7 @@ void Causality::syncWarp(Threads members) {
 }
 
 void Causality::meet(Threads members) {
+  if (wholeWarps_) return;
   const std::vector<Group>& groups = warps_[members.warp].groups;
   const auto isSpeltOut = [](const Fenced& fenced) { return fenced.time == 0; };
   if (groups.empty() ||

@@ -30,8 +30,10 @@ public:
     Knowledge& operator|=(const Knowledge& other);
   };
 
-  /// Scopes below `narrowest` need not be told apart.
-  Causality(unsigned warps, ir::Scope narrowest) : warps_(warps), narrowest_(narrowest) {}
+  /// Scopes below `narrowest` need not be told apart. With `wholeWarps`, the lanes of a warp are
+  /// one thread.
+  Causality(unsigned warps, ir::Scope narrowest, bool wholeWarps = false)
+      : warps_(warps), narrowest_(narrowest), wholeWarps_(wholeWarps) {}
   void start(uint64_t block);
 
   Time now() const { return now_; }
@@ -100,6 +102,7 @@ private:
   bool hasClocks_ = false;
   std::vector<Warp> warps_;
   ir::Scope narrowest_;
+  bool wholeWarps_;
 };
 
 } // namespace heddle::check

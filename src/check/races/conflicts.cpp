@@ -66,7 +66,20 @@ std::string_view verbOf(const Probe& probe) {
   return probe.writes ? "writes" : "reads";
 }
 
+std::string_view helpWithDirectives(const Conflict& conflict) {
+  if (conflict.dialect == Dialect::OpenAcc)
+    return "give the variable a reduction or private clause, or update it with `acc atomic`; if "
+           "the "
+           "loop's iterations depend on each other, mark it seq";
+  if (conflict.nearness == Nearness::Grid)
+    return "give the variable a reduction or private clause, or update it with `omp atomic`; no "
+           "barrier orders different teams";
+  return "give the variable a reduction or private clause, update it with `omp atomic` or in `omp "
+         "critical`, or put a barrier between them";
+}
+
 std::string_view helpForRace(const Conflict& conflict) {
+  if (conflict.dialect != Dialect::Cuda) return helpWithDirectives(conflict);
   const Probe &a = conflict.earlier, &b = conflict.later;
   switch (a.ordering.completion) {
   case Completion::Group:
@@ -148,6 +161,10 @@ Verdict judge(const Conflict& conflict, const KernelProbes& kernel) {
   }
   if (const auto verdict = kernel.covers.replicas ? judgeReplicas(conflict) : std::nullopt)
     return *verdict;
+  // GCC's atomic read is a plain load.
+  if (conflict.dialect != Dialect::Cuda &&
+      ((!a.writes && b.isStrong()) || (!b.writes && a.isStrong())))
+    return Verdict::Allowed;
   if ((a.isWidened && b.bytes() < 4) || (b.isWidened && a.bytes() < 4)) return Verdict::Allowed;
   const auto seeds = [](const Probe& load, const Probe& swap) {
     return load.seedsSwap && swap.reads && swap.writes;
@@ -178,8 +195,13 @@ report::Finding describe(const Narrator& narrator, const Conflict& conflict, Ver
                     narrator.locate(a, conflict.stamp.thread,
                                     fmt::format("{} {}", verbOf(a), place), conflict.stamp.block)},
       .help = std::string(wording.help)};
-  if (verdict == Verdict::Race && conflict.nearness == Nearness::Warp &&
-      conflict.thread != conflict.stamp.thread)
+  if (conflict.dialect == Dialect::OpenMp)
+    finding.notes.emplace_back("thread (x,y,0) is thread y of its team, and each block is a team");
+  if (conflict.dialect == Dialect::OpenAcc)
+    finding.notes.emplace_back(
+        "thread (x,y,0) is vector lane x of worker y, and each block is a gang");
+  if (verdict == Verdict::Race && conflict.dialect == Dialect::Cuda &&
+      conflict.nearness == Nearness::Warp && conflict.thread != conflict.stamp.thread)
     finding.notes.emplace_back(
         "both threads are in one warp, but since Volta its lanes need not keep in step");
   if (verdict == Verdict::Race && a.isVolatile() && b.isVolatile())

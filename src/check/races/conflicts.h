@@ -31,6 +31,7 @@ struct Conflict {
   bool sameValue; ///< The later changes nothing, or reads what its warp wrote again.
   bool seen;      ///< Only a fence after a relaxed read is lacking.
   bool heard;     ///< Flags lead from one to the other, with no fences.
+  Dialect dialect = Dialect::Cuda;
 };
 
 Verdict judge(const Conflict& conflict, const KernelProbes& kernel);

@@ -178,7 +178,8 @@ bool RaceCheck::compare(Word& word, Record earlier) {
                             word.span.target,
                             word.repeats || readsRepeat,
                             seen,
-                            causality_.hasHeard(stamp, thread)};
+                            causality_.hasHeard(stamp, thread),
+                            grid_.kernel.dialect};
     const Verdict verdict = isOrdered ? judgeInLock(conflict) : judge(conflict, grid_.kernel);
     if (verdict != Verdict::Allowed) reportConflict(reporter_, conflict, verdict);
   }
