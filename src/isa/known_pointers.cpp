@@ -33,8 +33,8 @@ bool writes(const ptx::Statement& statement, std::string_view name) {
 
 /// The one statement that can have given `name` the value that it has at `position`.
 std::optional<size_t> writerOf(const ptx::Body& body, std::string_view name, size_t position) {
-  for (size_t i = position; i-- > 0 && !std::holds_alternative<ptx::Label>(body[i]);)
-    if (writes(body[i], name)) return i;
+  for (size_t i = position; i > 0 && !std::holds_alternative<ptx::Label>(body[i - 1]); --i)
+    if (writes(body[i - 1], name)) return i - 1;
   const auto isWriter = [&](const ptx::Statement& statement) { return writes(statement, name); };
   if (std::ranges::count_if(body, isWriter) != 1) return std::nullopt;
   return std::ranges::find_if(body, isWriter) - body.begin();
