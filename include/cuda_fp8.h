@@ -1,4 +1,4 @@
-// The 8-bit formats: e4m3, e5m2, and e8m0, which is an unsigned power of two. They only convert.
+// The 8-bit formats: e4m3, e5m2, and e8m0, which is an unsigned power of two.
 #ifndef __CUDA_FP8_H__
 #define __CUDA_FP8_H__
 
@@ -15,14 +15,10 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
 #ifdef __cplusplus
 #define __CUDA_FP8_TYPES_EXIST__
 extern "C++" {
+#include "heddle/narrow/bytes.h"
 
 namespace __heddle {
 namespace narrow {
-
-using Byte = __nv_fp8_storage_t;
-
-HEDDLE_NARROW float sticky(__half_raw x) { return Half::widened(x.x); }
-HEDDLE_NARROW float sticky(__nv_bfloat16_raw x) { return Bfloat::widened(x.x); }
 
 /// e4m3 has no infinity, and so one more binade.
 HEDDLE_NARROW Byte toByte(float x, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) {
@@ -34,11 +30,17 @@ HEDDLE_NARROW Byte toByte(float x, __nv_saturation_t saturation, __nv_fp8_interp
   return Byte(size == 0x7f ? size : size | (sameBits<unsigned>(x) >> 24 & 0x80));
 }
 
+HEDDLE_NARROW Byte defaultByte(float x, __nv_fp8_interpretation_t kind) {
+  return toByte(x, __NV_SATFINITE, kind);
+}
+
 HEDDLE_NARROW float fromByte(Byte x, __nv_fp8_interpretation_t kind) {
   if (kind == __NV_E5M2) return Half::widened(One(x << 8));
   const float size = magnitudeOf<7, 3>(x & 0x7fu);
   return (x & 0x7f) == 0x7f ? sameBits<float>(0x7fffffff) : x & 0x80 ? -size : size;
 }
+
+// For e8m0 the choice is a rounding.
 
 HEDDLE_NARROW Byte toByte(float x, __nv_saturation_t saturation, cudaRoundMode rounding) {
   if (x != x) return 0xff;
@@ -51,6 +53,10 @@ HEDDLE_NARROW Byte toByte(float x, __nv_saturation_t saturation, cudaRoundMode r
   return Byte(code == 0xff && saturation == __NV_SATFINITE ? 0xfe : code);
 }
 
+HEDDLE_NARROW Byte defaultByte(float x, cudaRoundMode rounding) {
+  return toByte(x, __NV_SATFINITE, rounding);
+}
+
 HEDDLE_NARROW float fromByte(Byte x, cudaRoundMode) {
   return sameBits<float>(x == 0xff ? 0x7fffffff : x == 0 ? 0x400000 : x << 23);
 }
@@ -58,38 +64,15 @@ HEDDLE_NARROW float fromByte(Byte x, cudaRoundMode) {
 } // namespace narrow
 } // namespace __heddle
 
-// `Choice` is the format for fp8, and the rounding for e8m0.
-#define HEDDLE_TO_BYTES(to, Choice, one, Scalar, two, Pair)                                        \
-  HEDDLE_NARROW __nv_fp8_storage_t __nv_cvt_##one##_to_##to(                                       \
-      Scalar x, __nv_saturation_t saturation, Choice choice) {                                     \
-    return __heddle::narrow::toByte(__heddle::narrow::sticky(x), saturation, choice);              \
-  }                                                                                                \
-  HEDDLE_NARROW __nv_fp8x2_storage_t __nv_cvt_##two##_to_##to##x2(                                 \
-      Pair a, __nv_saturation_t saturation, Choice choice) {                                       \
-    return __nv_fp8x2_storage_t(__nv_cvt_##one##_to_##to(Scalar{a.x}, saturation, choice) |        \
-                                __nv_cvt_##one##_to_##to(Scalar{a.y}, saturation, choice) << 8);   \
-  }
-HEDDLE_TO_BYTES(fp8, __nv_fp8_interpretation_t, float, float, float2, float2)
-HEDDLE_TO_BYTES(fp8, __nv_fp8_interpretation_t, double, double, double2, double2)
-HEDDLE_TO_BYTES(fp8, __nv_fp8_interpretation_t, halfraw, __half_raw, halfraw2, __half2_raw)
-HEDDLE_TO_BYTES(fp8, __nv_fp8_interpretation_t, bfloat16raw, __nv_bfloat16_raw, bfloat16raw2,
-                __nv_bfloat162_raw)
-HEDDLE_TO_BYTES(e8m0, cudaRoundMode, float, float, float2, float2)
-HEDDLE_TO_BYTES(e8m0, cudaRoundMode, double, double, double2, double2)
-HEDDLE_TO_BYTES(e8m0, cudaRoundMode, bfloat16raw, __nv_bfloat16_raw, bfloat162raw,
-                __nv_bfloat162_raw)
-#undef HEDDLE_TO_BYTES
+HEDDLE_BYTE_CONVERSIONS(8, 8, __nv_saturation_t, __nv_fp8_interpretation_t)
+HEDDLE_BYTE_TYPES(8, 8, e4m3, __NV_E4M3)
+HEDDLE_BYTE_TYPES(8, 8, e5m2, __NV_E5M2)
+HEDDLE_BYTE_TYPES(8, 8, e8m0, cudaRoundPosInf)
 
-HEDDLE_NARROW __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
-                                                 __nv_fp8_interpretation_t kind) {
-  return __float2half(__heddle::narrow::fromByte(x, kind));
-}
-
-HEDDLE_NARROW __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
-                                                     __nv_fp8_interpretation_t kind) {
-  return {__nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t(x), kind).x,
-          __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t(x >> 8), kind).x};
-}
+HEDDLE_TO_BYTES(8, 8, e8m0, __nv_saturation_t, cudaRoundMode, float, float, float2, float2)
+HEDDLE_TO_BYTES(8, 8, e8m0, __nv_saturation_t, cudaRoundMode, double, double, double2, double2)
+HEDDLE_TO_BYTES(8, 8, e8m0, __nv_saturation_t, cudaRoundMode, bfloat16raw, __nv_bfloat16_raw,
+                bfloat162raw, __nv_bfloat162_raw)
 
 HEDDLE_NARROW __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
   return __float2bfloat16(__heddle::narrow::fromByte(x, cudaRoundZero));
@@ -99,8 +82,6 @@ HEDDLE_NARROW __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(__nv_fp8x2_storage_
   return {__nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t(x)).x,
           __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t(x >> 8)).x};
 }
-
-#include "heddle/narrow/byte_types.h"
 }
 #endif
 

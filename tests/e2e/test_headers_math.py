@@ -101,7 +101,7 @@ def test_constants_are_the_toolkits(heddle, nvcc, clang):
 
 @pytest.mark.parametrize("language", ["c99", "c++11"])
 def test_a_host_compiler_takes_the_headers(language):
-    headers = "cuda_fp8.h", "cuComplex.h", "math_constants.h"
+    headers = "cuda_fp4.h", "cuComplex.h", "math_constants.h"
     command = ["gcc", "-x", language[:-2], f"-std={language}", "-Wall", "-Wextra", "-Werror"]
     command += ["-fsyntax-only", f"-I{ROOT}/include", "-"]
     source = "".join(f"#include <{header}>\n" for header in headers)

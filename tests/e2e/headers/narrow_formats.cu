@@ -1,9 +1,12 @@
-// The 16-bit and 8-bit formats, with each 16-bit pattern as the first operand. Prints a hash for
-// each function, and says where the host disagrees with the device. nvcc's build prints the same.
+// The formats of 16 bits and fewer, with each 16-bit pattern as the first operand. Prints a hash
+// for each function, and says where the host disagrees with the device. nvcc's build prints the
+// same.
 #include "../../programs/check.h"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp4.h>
+#include <cuda_fp6.h>
 #include <cuda_fp8.h>
 
 #include <cstring>
@@ -113,6 +116,9 @@ inline __host__ __device__ void bytes(Operands<half, half2> operands, Sink& sink
   ROW(float(__nv_fp8_e4m3(d))), ROW(int(__nv_fp8_e5m2(n))), ROW(u8(__nv_fp8_e4m3(f)));
   ROW(float(__nv_fp8_e8m0(f))), ROW(__nv_fp8x4_e8m0(p, q).__x);
   ROW(float4(__nv_fp8x4_e4m3(make_float4(1, 2, f, 3))).z), ROW(half2(__nv_fp8x2_e4m3(q)));
+  ROW(__nv_cvt_float_to_fp6(f, __NV_E2M3, cudaRoundZero)), ROW(__nv_fp6x2_e3m2(p).__x);
+  ROW(half2(__nv_cvt_fp6x2_to_halfraw2(bits & 0x3f3f, __NV_E3M2))), ROW(float(__nv_fp6_e2m3(d)));
+  ROW(__nv_fp4x4_e2m1(p, q).__x), ROW(float2(__nv_fp4x2_e2m1(make_float2(f, -f))));
 }
 
 template <class Operands, int part> __global__ void sweep(u32* results, const char** names) {
