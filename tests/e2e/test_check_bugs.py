@@ -10,13 +10,16 @@ import textwrap
 
 import pytest
 from check_support import FINDINGS, PROGRAMS, TIERS, build, check, marked_bugs
+from harness import find_nvcc
 from workspace import ROOT, includes
 
 BUGS = PROGRAMS / "bugs"
 SOURCES = sorted(BUGS.glob("*.cu"))
 PLANTED = [source for source in SOURCES if marked_bugs(source)]
 # Thrust takes longer to compile than all the others together.
-APART = BUGS / "clean-cub-scan-thrust-sort.cu"
+APART = {BUGS / "clean-cub-scan-thrust-sort.cu"}
+if not find_nvcc():  # Then libcu++ may be missing, and only these are to be skipped.
+    APART |= {source for source in SOURCES if "<cuda/atomic>" in includes(source)}
 
 
 def case_name(source, fixed):
@@ -27,7 +30,7 @@ def case_name(source, fixed):
 def command(nvcc):
     """`command(SOURCE, fixed)` runs one twin. They share a binary, each in a namespace."""
     cases = [(source, False) for source in PLANTED]
-    cases += [(source, True) for source in SOURCES if source != APART]
+    cases += [(source, True) for source in SOURCES if source not in APART]
     headers = sorted({name for source, _ in cases for name in includes(source)} | {"<cstring>"})
     lines = [f"#include {name}" for name in headers]
     for source, fixed in cases:
@@ -38,7 +41,7 @@ def command(nvcc):
         lines += [f'  if (!strcmp(words[1], "{name}")) return {name}::main();']
     binary = build(nvcc, "\n".join([*lines, "  return 2;", "}", ""]))
     return lambda source, fixed: (
-        [build(nvcc, APART)] if source == APART else [binary, case_name(source, fixed)]
+        [build(nvcc, source)] if source in APART else [binary, case_name(source, fixed)]
     )
 
 

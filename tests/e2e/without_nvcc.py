@@ -1,8 +1,14 @@
 """Which tests run on a machine with no CUDA toolkit. The others are skipped, and listed."""
 
+import re
 from fnmatch import fnmatchcase
 
 REASON = "needs nvcc"
+
+# What clang says of a header that comes with the toolkit, and that Heddle has none for.
+MISSING_HEADER = re.compile(
+    r"fatal error: '(cub/|cuda/|thrust/|cublas|cufft|curand|cusolver|cusparse|nv).*' file not found"
+)
 
 # In these modules the `nvcc` fixture may be `heddle cc` with clang.
 WITH_CLANG = {
