@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from without_nvcc import MISSING_HEADER, REASON
+from without_nvcc import BEYOND_CLANG, REASON
 from workspace import ROOT, reached_files
 
 __all__ = ["ROOT", "TIMEOUT_SECONDS", "Clang", "Heddle", "Nvcc", "find_nvcc"]
@@ -107,7 +107,7 @@ class Nvcc:
             partial = Path(folder) / result.name
             command = [*self.command, *arguments, "-o", partial]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
-            if MISSING_HEADER.search(run.stderr) and not find_nvcc():
+            if BEYOND_CLANG.search(run.stderr) and not find_nvcc():
                 pytest.skip(REASON)
             assert run.returncode == 0, f"the compiler failed:\n{run.stdout}{run.stderr}"
             shutil.move(partial, result)

@@ -5,9 +5,10 @@ from fnmatch import fnmatchcase
 
 REASON = "needs nvcc"
 
-# What clang says of a header that comes with the toolkit, and that Heddle has none for.
-MISSING_HEADER = re.compile(
+# What clang says of a header that only the toolkit has, and of a launch from a kernel.
+BEYOND_CLANG = re.compile(
     r"fatal error: '(cub/|cuda/|thrust/|cublas|cufft|curand|cusolver|cusparse|nv).*' file not found"
+    r"|error: reference to __global__ function"
 )
 
 # In these modules the `nvcc` fixture may be `heddle cc` with clang.
@@ -44,6 +45,14 @@ EXCEPTIONS = {
     "compile::compiler_errors",
     "compile::with_the_real_compiler",
     "profile_manual::*",
+    # Launches from kernels.
+    "api::children_*",
+    "endings::*-chain-*",
+    # Registers as ptxas counts them.
+    "occupancy::a_cubin_serves_*",
+    "occupancy::compiles_a_source_*",
+    "occupancy::separate_compilation_*",
+    "profile_irregular::a_loop_that_works_*",
     # These clients come with NVIDIA's compilers.
     "client_bindings::*",
     "client_cupy::*",

@@ -19,6 +19,21 @@ void registerFirst(Lines& lines) {
       replace(line, "i32 65535, ptr @__cuda_module_ctor", "i32 101, ptr @__cuda_module_ctor");
 }
 
+// `heddle check` knows <<<>>>, whose result no program can test, by the call that nvcc makes for it.
+void launchLikeNvcc(Lines& lines) {
+  std::set<std::string> launches;
+  bool isStub = false;
+  for (std::string& line : lines) {
+    if (line.starts_with("define ")) isStub = contains(firstGlobal(line), "__device_stub__");
+    if (isStub && line.starts_with("  ") && replace(line, "@cudaLaunchKernel", "@__cudaLaunchKernel"))
+      launches.insert(firstGlobal(line));
+  }
+  for (const std::string& line : lines)
+    if (line.starts_with("declare ")) launches.erase(firstGlobal(line));
+  for (const std::string& name : launches)
+    lines.push_back(fmt::format("declare i32 {}(ptr, i64, i32, i64, i32, ptr, i64, ptr)", name));
+}
+
 void registerAsPart(Lines& lines) {
   constexpr std::string_view ofNvlink = "@__cudaRegisterLinkedBinary";
   std::erase_if(lines, [&](const std::string& line) {
@@ -51,6 +66,7 @@ void addDeviceSymbols(Lines& lines, const DeviceSymbols& symbols) {
 std::string prepareHostIr(std::string_view ir, const std::vector<std::string>& separatePtx) {
   Lines lines = split(ir, '\n');
   registerFirst(lines);
+  launchLikeNvcc(lines);
   redirectManagedVariables(lines);
   if (!separatePtx.empty()) {
     DeviceSymbols symbols;

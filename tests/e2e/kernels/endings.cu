@@ -50,7 +50,9 @@ __global__ void brief(int* out, int absent) {
 
 __global__ void chain(int* out, int left) {
   ++*out;
+#ifdef __NVCC__ // Clang cannot launch from a kernel.
   if (left > 0) chain<<<1, 1, 0, cudaStreamTailLaunch>>>(out, left - 1);
+#endif
 }
 
 __global__ void asserts(int*, int culprit) {
