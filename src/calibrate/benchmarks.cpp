@@ -40,8 +40,9 @@ toolchain::Program buildBenchmarks(const Card& card,
   }
   const TemporaryFolder folder;
   for (const auto& [name, text] : sources) replaceFile(folder.path() / name, text);
+  // A program of clang's would link our driver, and so measure the CPU.
   return toolchain::compile({.source = folder.path() / "main.cu",
-                             .flags = {"-O2", architectureFlag(card.target())},
+                             .flags = {"--compiler=nvcc", "-O2", architectureFlag(card.target())},
                              .compilers = compilers});
 }
 

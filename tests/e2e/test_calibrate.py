@@ -62,7 +62,7 @@ def calibrate(heddle, on_card, tmp_path):
             '[ "$1" = -o ] || exec echo "Cuda compilation tools, release 13.0, V13.0.88"\n'
             f'{build} && cp {shlex.quote(str(program))} "$2"\n',
         )
-        path = {"PATH": f"{nvcc.parent}:{heddle.env['PATH']}"}
+        path = {"PATH": f"{nvcc.parent}:{heddle.env['PATH']}", "HEDDLE_TOOLKIT": None}
         return heddle("calibrate", *arguments, env=on_card | path | variables)
 
     return run

@@ -1,5 +1,6 @@
 """`heddle cc`: the programs that it makes."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from check_support import build, check, lines_of, marked_line
 from harness import TIMEOUT_SECONDS, find_nvcc
+from profile_support import profile_json
 from run_support import FAILURE, assert_refused
 from without_nvcc import REASON
 
@@ -54,6 +56,19 @@ def test_findings_have_the_users_lines(heddle, clang):
     for mark in "allocation", "launch":
         assert f"// @{mark}" in checked.stderr
     assert "/include/" not in checked.stderr
+
+
+def test_a_profile_has_the_users_lines(heddle, clang):
+    source = """
+        __global__ void stride(float* data) { atomicAdd(&data[threadIdx.x], __ldg(data + 1)); }
+        int main() {
+          float* data;
+          cudaMalloc(&data, 128);
+          stride<<<1, 32>>>(data);
+        }
+    """
+    report = profile_json(heddle, build(clang, source))
+    assert set(re.findall(r'"file": ?"[^"]*?([^/"]*)"', report)) == {"program.cu"}
 
 
 def test_make_with_clang(heddle, project):

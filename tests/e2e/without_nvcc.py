@@ -41,6 +41,7 @@ WITH_CLANG = {
 EXCEPTIONS = {
     # They are about nvcc, or what it makes.
     "calibrate::the_real_benchmarks_*",
+    "check_bugs::the_manual_*",
     "client_build_systems::*",
     "compile::compiler_errors",
     "compile::with_the_real_compiler",

@@ -9,6 +9,7 @@
 #include "toolchain/cc/host_ir.h"
 #include "toolchain/cc/inlined_lines.h"
 #include "toolchain/cc/kernel_directives.h"
+#include "toolchain/cc/text.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/cccl.h"
 #include "toolchain/compile.h"
@@ -32,6 +33,14 @@ std::string hostCompiler(const Build& build) {
   const std::string named = build.flags.value("ccbin", environmentValue("NVCC_CCBIN"));
   if (named.empty()) return findInPath("g++").value_or(build.clang);
   return fs::is_directory(named) ? named + "/g++" : named;
+}
+
+// LLVM writes 0 for the stack's own alignment, which PTX does not allow.
+std::string alignAllocations(std::string_view ptx) {
+  Lines lines = split(ptx, '\n');
+  for (std::string& line : lines)
+    if (line.starts_with("\talloca.")) replace(line, ", 0;", ", 8;");
+  return joined(lines);
 }
 
 void requireWhole(const std::string& ptx, const fs::path& source) {
@@ -131,7 +140,8 @@ std::string Source::ptx(const Target& target) {
   const std::string ir = lines.number(workspace.read(optimised));
   workspace.write(optimised, ir);
   workspace.run(backEnd + unoptimised() + Command{optimised, "-o", output});
-  std::string text = addKernelDirectives(lines.restore(workspace.read(output)), ir);
+  std::string text =
+      alignAllocations(addKernelDirectives(lines.restore(workspace.read(output)), ir));
   workspace.write(output, text);
   return text;
 }

@@ -22,7 +22,8 @@ template <int Blocks> __global__ void __cluster_dims__(Blocks, 1, 1) __maxnreg__
   if (blockIdx.x == 0) printf("cluster of %u\n", blocks);
 }
 
-__global__ void describe(float a, float b, float c) {
+__global__ void describe(float a, float b, float c, int cells) {
+  static_cast<volatile float*>(__builtin_alloca(cells * sizeof a))[cells - 1] = a;
 #ifdef __CUDA_ARCH__
   printf("sm %d of %d, fused %g\n", __CUDA_ARCH__, __CUDA_ARCH_LIST__, a * b + c);
 #endif
@@ -39,6 +40,6 @@ int main(int words, char**) {
               attributes.type == cudaMemoryTypeManaged);
   clustered<4><<<8, 1>>>();
   cudaDeviceSynchronize();
-  describe<<<1, 1>>>(4097, 4097, -16785408);
+  describe<<<1, 1>>>(4097, 4097, -16785408, 3);
   return cudaDeviceSynchronize();
 }
