@@ -166,6 +166,19 @@ def test_arithmetic(clang, flags, wanted, unwanted):
     assert [text for text in wanted + unwanted if text in ptx] == wanted
 
 
+def test_loops_are_unrolled_as_by_nvcc(clang):
+    source = """
+        __global__ void counted(float* x) {
+          float v[64];
+          for (int i = 0; i < 64; ++i) v[i] = x[i * 32];
+          for (int i = 0; i < 64; ++i) x[i * 32] = v[63 - i] / v[i];
+        }
+        __global__ void open(int* x, int n) { for (int i = 0; i < n; ++i) x[i * 32] = i; }
+    """
+    ptx = clang(source, "-ptx").read_text()
+    assert (ptx.count(".local"), ptx.count("st.global.u32")) == (0, 4 + 1)
+
+
 def test_device_code_of_another_file_needs_rdc(heddle, tmp_path):
     (tmp_path / "a.cu").write_text("__device__ void far(int);\n__global__ void k() { far(1); }")
     result = heddle("cc", "--compiler=clang", "-c", "a.cu", cwd=tmp_path)

@@ -225,6 +225,8 @@ ClangOptions::ClangOptions(const Flags& flags) {
   device += sharedWithDevice(host);
   if (flags.hasAny({"G", "lineinfo"})) device.emplace_back("-gline-directives-only");
   backEnd = {optimises ? "-O3" : "-O0"};
+  // Like nvcc: whole loops of some 64 rounds, so that their arrays stay in registers, and else 4.
+  backEnd += {"-mllvm", "-unroll-threshold=1500", "-mllvm", "-unroll-max-count=4"};
   addFloatingPoint(flags, *this);
 
   for (const std::string& item : flags.values("Xptxas"))
