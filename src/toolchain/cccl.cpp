@@ -83,8 +83,8 @@ void explainMissingCccl(const std::vector<fs::path>& headers) {
       if (header.native().starts_with(folder) && !has(header) && ccclFolders().empty())
         fail(ErrorKind::InvalidInput,
              "<{}> is part of CCCL (Thrust, CUB and libcu++), which is open source but does not "
-             "come with Heddle; run `pip install --target FOLDER 'nvidia-cuda-cccl==13.0.*'` or "
-             "clone github.com/NVIDIA/cccl, and set HEDDLE_CCCL to the folder",
+             "come with Heddle; run `git clone --depth 1 --branch v3.0.3 "
+             "https://github.com/NVIDIA/cccl`, and set HEDDLE_CCCL to that folder",
              header.native());
 }
 
