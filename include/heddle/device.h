@@ -11,6 +11,7 @@
 #include "device/clusters.h"
 #include "device/integers.h"
 #include "device/memory.h"
+#include "device/ordered_atomics.h"
 #include "device/simd.h"
 #include "device/surfaces.h"
 #include "device/synchronisation.h"

@@ -29,6 +29,11 @@ HEDDLE_INTRINSIC unsigned __isGridConstant(const void* pointer) {
   return result;
 }
 
+// A hint on what the L2 cache should keep, which changes no result.
+HEDDLE_INTRINSIC void* __nv_associate_access_property(const void* pointer, unsigned long long) {
+  return const_cast<void*>(pointer);
+}
+
 // CUTLASS and libcu++ declare this for themselves.
 extern "C" HEDDLE_INTRINSIC unsigned __nvvm_get_smem_pointer(void* pointer) {
   return __cvta_generic_to_shared(pointer);

@@ -141,8 +141,9 @@ Command preprocessorFlags(const Flags& flags) {
   if (flags.value("default-stream") == "per-thread")
     words.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
   words += {"-isystem", headerFolder()};
-  // CCCL would take a toolkit's cuda_fp6.h and cuda_fp4.h, which do not fit our other headers.
-  words.emplace_back("-DCCCL_DISABLE_NVFP6_SUPPORT");
+  // CCCL would take a toolkit's cuda_fp6.h and cuda_fp4.h, which do not fit our other headers, and
+  // under -rdc would launch from device code, which clang cannot.
+  words += {"-DCCCL_DISABLE_NVFP6_SUPPORT", "-DCUB_DISABLE_CDP"};
   for (const std::filesystem::path& folder : ccclFolders()) words += {"-isystem", folder};
   return words;
 }

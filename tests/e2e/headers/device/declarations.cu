@@ -9,10 +9,10 @@ template <class First, class Second> struct Pair {
 };
 
 template <int count> __global__ void shared() {
-  extern __shared__ alignas(128) char dynamic[];
+  extern __shared__ __align__(128) char dynamic[];
   __shared__ char padding;
   __shared__ alignas(64) Pair<int, char> pairs[count][2], single;
-  static __shared__ alignas(double) char bytes[3];
+  __shared__ alignas(double) char bytes[3];
   const auto write = [=] { pairs[threadIdx.x][1].first = threadIdx.x; };
   write();
   if (threadIdx.x == 0) single.second = padding = bytes[0] = dynamic[0] = 9;

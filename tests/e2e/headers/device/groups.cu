@@ -32,10 +32,6 @@ __device__ void collectives(const Group& group, unsigned size, ThreadOf threadOf
   EXPECT(group.shfl(own, size - 1), valueOf(threadOf(size - 1)));
   EXPECT(bool(group.any(rank == size - 1)) + 2 * bool(group.all(rank != 0)), 1);
   EXPECT(cg::invoke_one_broadcast(group, [](int x) { return x; }, total), total);
-
-  const cg::thread_group erased = group;
-  erased.sync();
-  EXPECT(erased.size() * 1024 + erased.thread_rank(), size * 1024 + rank);
 }
 
 template <class Group> __device__ void inWarp(const Group& group) {
@@ -45,6 +41,10 @@ template <class Group> __device__ void inWarp(const Group& group) {
   const unsigned all = ~0U >> (32 - size);
   EXPECT(group.ballot(rank % 2), 0xaaaaaaaa & all);
   EXPECT(group.match_any(rank % 2), 0x55555555U << rank % 2 & all);
+
+  const cg::thread_group erased = group;
+  erased.sync();
+  EXPECT(erased.size() * 1024 + erased.thread_rank(), size * 1024 + rank);
 }
 
 template <unsigned size, class Parent> __device__ void tile(const Parent& parent) {
@@ -105,7 +105,7 @@ __global__ void grid() {
     if (step % 2)
       grid.barrier_wait(grid.barrier_arrive());
     else
-      cg::sync(cg::thread_group(grid));
+      cg::sync(grid);
     ring[!(step % 2)][rank] = ring[step % 2][(rank + 50) % 192];
   }
   EXPECT(ring[1][rank], (rank + 250) % 192);

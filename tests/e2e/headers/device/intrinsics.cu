@@ -151,6 +151,35 @@ __global__ void atomics() {
   EXPECT(cells.wide.high, 8);
 }
 
+__device__ int message, isSent;
+__device__ long least;
+__device__ float balance;
+__device__ Wide wide;
+
+__global__ void ordered() {
+  __nv_atomic_min(&least, -long(blockIdx.x) - 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+  __nv_atomic_fetch_sub(&balance, 1.5F, __NV_ATOMIC_ACQ_REL);
+  if (blockIdx.x == 0) {
+    message = 42;
+    __nv_atomic_store_n(&isSent, 1, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
+    return;
+  }
+  while (!__nv_atomic_load_n(&isSent, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE)) {
+  }
+  EXPECT(message + least + balance, 42 - 2 - 3);
+  int seen = 7;
+  for (const bool succeeds : {false, true})
+    EXPECT(__nv_atomic_compare_exchange_n(&message, &seen, 6, false, __NV_ATOMIC_SEQ_CST,
+                                          __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK),
+           succeeds);
+  EXPECT(__nv_atomic_fetch_xor(&message, 3, __NV_ATOMIC_RELAXED) + seen, 48);
+  EXPECT(__nv_atomic_exchange_n(&message, 0, __NV_ATOMIC_RELAXED), 5);
+  Wide in = {3, 4}, out;
+  __nv_atomic_store(&wide, &in, __NV_ATOMIC_RELAXED);
+  __nv_atomic_load(&wide, &out, __NV_ATOMIC_RELAXED);
+  EXPECT(out.low * 10 + out.high, 34);
+}
+
 template <class Value> __device__ void copyWithHints(Value* at, Value value) {
   __stwb(at, value);
   __stcg(at + 1, __ldca(at));
@@ -215,6 +244,7 @@ int main() {
   integers<<<1, 256>>>();
   report("integers");
   atomics<<<1, 64>>>();
+  ordered<<<2, 1>>>();
   report("atomics");
   memory<<<1, 1>>>();
   report("memory");
