@@ -25,7 +25,7 @@ test: setup-test configure
 	@scripts/skipped-tests
 
 test-clients: setup-test setup-clients all
-	pytest-3 -q -p no:cacheprovider tests/e2e/test_client_*.py --heavy $(ARGS)
+	pytest-3 -q -p no:cacheprovider tests/e2e/test_client_*.py tests/e2e/test_headers_device.py --heavy $(ARGS)
 
 test-gpu: setup-test all
 	scripts/test-gpu $(ARGS)

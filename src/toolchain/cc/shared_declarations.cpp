@@ -31,7 +31,8 @@ std::optional<Complaint> parse(std::string message) {
   complaint.isOfConstructor =
       message.ends_with(": error: initialization is not supported for __shared__ variables");
   if (!complaint.isOfConstructor &&
-      !message.ends_with(": error: 'alignas' attribute cannot be applied to types"))
+      !message.ends_with(": error: 'alignas' attribute cannot be applied to types") &&
+      !message.ends_with(": error: an attribute list cannot appear here"))
     return std::nullopt;
   message.erase(message.rfind(": error: "));
   for (uint32_t* number : {&complaint.column, &complaint.line}) {
