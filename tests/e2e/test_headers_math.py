@@ -84,7 +84,7 @@ def test_narrow_formats_agree_without_instructions_for_bfloats(heddle, clang, na
 
 
 def test_narrow_formats_agree_with_the_toolkits(heddle, nvcc, narrow_hashes):
-    program = nvcc(SOURCES / "narrow_formats.cu", "-std=c++17", "-O1", "-arch=compute_90")
+    program = nvcc(SOURCES / "narrow_formats.cu", "-std=c++17", "-arch=compute_90")
     assert heddle.output("run", program) == narrow_hashes
 
 

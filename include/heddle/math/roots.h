@@ -13,10 +13,6 @@ template <class Fp> struct Root {
   int power;
 };
 
-template <class Fp> HEDDLE_MATH Fp direct(Root<Fp> root) {
-  return rounded(root.fraction) * powerOfTwo<Fp>(root.power);
-}
-
 template <class Fp> HEDDLE_MATH Fp reciprocal(Root<Fp> root) {
   return rounded(widened(Fp(1)) / root.fraction) * powerOfTwo<Fp>(-root.power);
 }
@@ -33,7 +29,8 @@ template <class Fp> HEDDLE_MATH Root<Fp> cubeRoot(Fp x) {
 }
 
 template <class Fp> HEDDLE_MATH Fp cbrt(Fp x) {
-  const Fp result = copysign(direct(cubeRoot(fabs(x))), x);
+  const Root<Fp> root = cubeRoot(fabs(x));
+  const Fp result = copysign(rounded(root.fraction) * powerOfTwo<Fp>(root.power), x);
   return isOrdinary(x) ? result : x;
 }
 
@@ -50,10 +47,11 @@ template <bool inverse, class Fp> HEDDLE_MATH Fp length(int count, const Fp* ele
   Pair<Fp> sum = widened(Fp(0));
   for (int i = 0; i < count; ++i) {
     const Fp element = elements[i] * powerOfTwo<Fp>(-power);
-    sum = sum + exactProduct(element, element);
+    // Only the reciprocals have bounds so tight as to need pairs.
+    sum = inverse ? sum + exactProduct(element, element) : widened(fma(element, element, sum.high));
   }
-  const Root<Fp> root{sqrt(sum), power};
-  const Fp result = inverse ? reciprocal(root) : direct(root);
+  const Fp result =
+      inverse ? reciprocal(Root<Fp>{sqrt(sum), power}) : sqrt(sum.high) * powerOfTwo<Fp>(power);
   // An infinite element counts for more than a NaN.
   const bool extreme = largest == infinity<Fp>() || sum.high == 0;
   return !extreme ? result : inverse ? 1 / largest : largest;
