@@ -60,8 +60,8 @@ def test_fast_math_takes_the_intrinsics(clang):
 
 
 def test_common_functions_are_straight_code_in_floats_on_the_callers_line(clang):
-    names = "exp exp2 expm1 log log2 log1p tanh sinh erf erfc normcdf asin atan cbrt sinpi".split()
-    calls = [f"{name}f(x)" for name in names] + ["powf(x, p[1])", "hypotf(x, p[1])"]
+    names = "exp exp2 expm1 log log2 log1p tanh sinh erf erfc normcdf asin atan cbrt sinpi"
+    calls = [f"{name}f(x)" for name in names.split()] + ["powf(x, p[1])", "hypotf(x, p[1])"]
     for line, (call, text) in enumerate(kernels(clang, calls, "-lineinfo").items(), 1):
         assert not re.search(r"\.f64|\bcall\b|\.local|ld\.const|ex2|lg2", text), call
         assert set(re.findall(r"\.loc\s+(\d+ [1-9]\d*)", text)) == {f"1 {line}"}, call

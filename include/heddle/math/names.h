@@ -150,6 +150,9 @@ HEDDLE_UNARY(HEDDLE_DEVICE_MATH, rsqrt, HEDDLE_RSQRT)
 #else
 HEDDLE_UNARY(static HEDDLE_MATH, rsqrt, HEDDLE_RSQRT)
 #endif
+
+HEDDLE_DEVICE_MATH double fdivide(double x, double y) { return x / y; }
+HEDDLE_DEVICE_MATH float fdividef(float x, float y) { return x / y; }
 // clang-format on
 
 // The remaining shapes. With no `f`, a float's function is the C++ overload.
@@ -164,8 +167,9 @@ HEDDLE_UNARY(static HEDDLE_MATH, rsqrt, HEDDLE_RSQRT)
   static HEDDLE_MATH void sincospi##f(Fp x, Fp* sine, Fp* cosine) {                                \
     __heddle::math::sincospi(x, sine, cosine);                                                     \
   }
-                                    HEDDLE_OTHERS(float, f) HEDDLE_OTHERS(float, )
-                                        HEDDLE_OTHERS(double, )
+HEDDLE_OTHERS(float, f)
+HEDDLE_OTHERS(float, )
+HEDDLE_OTHERS(double, )
 
 #define HEDDLE_LENGTHS(Fp, f, r, inverse)                                                          \
   HEDDLE_DEVICE_MATH Fp r##norm##f(int count, const Fp* elements) {                                \
@@ -188,11 +192,12 @@ HEDDLE_UNARY(static HEDDLE_MATH, rsqrt, HEDDLE_RSQRT)
   HEDDLE_DEVICE_MATH int __isinf##f(Fp x) { return __builtin_isinf(x); }                           \
   HEDDLE_DEVICE_MATH int __isnan##f(Fp x) { return __builtin_isnan(x); }                           \
   HEDDLE_DEVICE_MATH int __signbit##f(Fp x) { return __heddle::math::isNegative(x); }
-                                            HEDDLE_C_ONLY(float, f) HEDDLE_C_ONLY(double, )
+HEDDLE_C_ONLY(float, f)
+HEDDLE_C_ONLY(double, )
 
-                                                template <class First, class Second, class Third>
-                                                HEDDLE_DEVICE_MATH
-    __heddle::math::Promoted<double, First, Second, Third> fma(First x, Second y, Third z) {
+template <class First, class Second, class Third>
+HEDDLE_DEVICE_MATH __heddle::math::Promoted<double, First, Second, Third> fma(First x, Second y,
+                                                                              Third z) {
   return fma(double(x), double(y), double(z));
 }
 
@@ -216,10 +221,6 @@ HEDDLE_DEVICE_MATH void sincosf(float x, float* sine, float* cosine) {
 }
 
 static HEDDLE_MATH void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
-
-HEDDLE_DEVICE_MATH double fdivide(double x, double y) { return x / y; }
-
-HEDDLE_DEVICE_MATH float fdividef(float x, float y) { return x / y; }
 
 #define HEDDLE_EXTREMES(Fp, Left, Right)                                                           \
   HEDDLE_MATH Fp min(Left x, Right y) { return __heddle::math::fmin(Fp(x), Fp(y)); }               \
