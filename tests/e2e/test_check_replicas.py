@@ -10,7 +10,7 @@ KERNEL = """.version 8.0
 .address_size 64
 .extern .shared .align 16 .b8 global_smem[];
 .visible .entry tile(.param .u64 POINTER x) .reqntid 64 {
-  .reg .pred first;
+  .reg .pred first, more;
   .reg .b32 t, v, row, at;
   .reg .b64 p, own;
   ld.param.b64 p, [x];
@@ -36,6 +36,10 @@ heddle.synchronize()
 """
 TRITON, NVCC = ".ptr .global .align 1", ".ptr .align 1"
 UPDATE = "ld.global.b32 v, [p]; add.s32 v, v, 1; @first st.global.b32 [p], v;"
+# Of threads that offer the same value, only the first to run stores it.
+MAXIMUM = """ld.global.b32 row, [p]; setp.gt.s32 more, v, row; and.pred first, first, more;
+  @first st.global.b32 [p], v;"""
+ONE_IN_EACH_WARP = "rem.u32 row, t, 32; setp.eq.b32 first, row, 1;"
 MATRIX = """and.b32 row, t, 7; mad.lo.u32 at, row, 16, at;
   stmatrix.sync.aligned.m8n8.x1.shared.b16 [at], {v};"""
 CASES = {
@@ -45,6 +49,8 @@ CASES = {
     "update-by-two-blocks": (TRITON, UPDATE, 2, {"data-race"}),
     "update-that-all-use": (TRITON, UPDATE + "st.global.b32 [own + 4], v;", 1, {"data-race"}),
     "update-by-a-warp": (TRITON, "setp.lt.u32 first, t, 32;" + UPDATE, 1, {"data-race"}),
+    "maximum": (TRITON, MAXIMUM, 1, set()),
+    "maximum-by-two-warps": (TRITON, ONE_IN_EACH_WARP + MAXIMUM, 1, {"data-race"}),
     "copies": (TRITON, "st.shared.b32 [at], v;", 1, set()),
     "copies-by-nvcc": (NVCC, "st.shared.b32 [at], v;", 1, {"same-value"}),
     "different-values": (TRITON, "st.shared.b32 [at], t;", 1, {"data-race"}),

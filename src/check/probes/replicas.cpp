@@ -42,7 +42,8 @@ public:
       if (inst.op == Op::Store) {
         if (guardOf(value) != guard) return false;
       } else if (inst.op == Op::Branch) {
-        if (inst.operands[0] != guard) return false;
+        // If only the data decides who stores, the next run may have two that do.
+        if (inst.operands[0] != guard || !choosesReplica(guard)) return false;
       } else if (inst.op != Op::Collective) {
         if (inst.op == Op::Load || is(inst.op, ir::Effect)) return false;
         std::ranges::copy(users_[value], std::back_inserter(work));
@@ -52,6 +53,26 @@ public:
   }
 
 private:
+  /// Whether a condition has a term like `(threadIdx.x & bits) == 0`, as Triton adds for replicas.
+  /// The compiler makes `(a | b) == 0` of two such terms.
+  bool choosesReplica(Value guard) const {
+    return anyTerm(guard, Op::And, [&](const ir::Inst& test) {
+      return test.op == Op::Eq && function_.constantOf(test.operands[1]) == 0 &&
+             anyTerm(test.operands[0], Op::Or, [&](const ir::Inst& bits) {
+               const bool isMasked = bits.op == Op::And && function_.constantOf(bits.operands[1]);
+               const ir::Inst& index = isMasked ? function_[bits.operands[0]] : bits;
+               return index.op == Op::Special &&
+                      index.kind<ir::SpecialRegister>() == ir::SpecialRegister::ThreadX;
+             });
+    });
+  }
+
+  template <class Test> bool anyTerm(Value value, Op joiner, const Test& test) const {
+    const ir::Inst& inst = function_[value];
+    if (inst.op != joiner) return test(inst);
+    return anyTerm(inst.operands[0], joiner, test) || anyTerm(inst.operands[1], joiner, test);
+  }
+
   const ir::Function& function_;
   std::vector<BlockId> homes_;
   std::vector<std::vector<Value>> users_;

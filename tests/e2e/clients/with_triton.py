@@ -300,6 +300,13 @@ def descend(weights, speeds, slopes, steps, count, block: tl.constexpr):
     tl.store(step, tl.load(step) + 1)
 
 
+@triton.jit
+def fill_and_raise(gaps, peaks, block: tl.constexpr):
+    i = tl.arange(0, block)
+    tl.store(gaps + i, 5, mask=tl.load(gaps + i) == 0)
+    tl.store(peaks + i, 5, mask=tl.load(peaks + i) < 5)
+
+
 def in_place():
     """With more threads than elements, Triton has several threads load each, and one store it."""
     for count, block in (40, 16), (128, 64), (1000, 512), (1024, 512):
@@ -309,6 +316,12 @@ def in_place():
         descend[steps.shape](*arrays, steps, count, block)
         assert_array_equal(arrays[0], weights - speeds // 2 - slopes)
         assert_array_equal(steps, 1)
+    for block in 1, 16, 64:
+        values = np.arange(block, dtype=np.int32)
+        gaps, peaks = to_device(values), to_device(values)
+        fill_and_raise[(1,)](gaps, peaks, block)
+        assert_array_equal(gaps, np.where(values == 0, 5, values))
+        assert_array_equal(peaks, np.maximum(values, 5))
 
 
 @triton.jit
@@ -326,6 +339,17 @@ def take_ticket(counter, tickets, size: tl.constexpr):
     ticket = tl.load(counter)  # the ticket
     tl.store(counter, ticket + 1)
     tl.store(tickets + tl.arange(0, size), ticket)
+
+
+def buggy_maximum():
+    @triton.jit
+    def scatter_maximum(peaks, places, values):
+        i = tl.arange(0, 128)
+        peak, value = peaks + tl.load(places + i), tl.load(values + i)
+        tl.store(peak, value, mask=value > tl.load(peak))  # the maximum
+
+    places, values = np.arange(128, dtype=np.int32) % 32, np.ones(128, np.int32)
+    scatter_maximum[(1,)](zeros(32, np.int32), to_device(places), to_device(values))
 
 
 def buggy_ticket():
