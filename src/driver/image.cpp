@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "check/checker.h"
 #include "clients/kept_ptx.h"
+#include "clients/pools.h"
 #include "driver/driver.h"
 #include "driver/progress.h"
 #include "driver/status.h"
@@ -38,6 +40,9 @@ ProgramPointer load(ptx::Image image, const models::Model& model, JitOptions opt
   image.keepsAllCubins = driver != nullptr && driver->settings.profile.has_value();
   image.maxRegisters = options.maxRegisters;
   image.ptxOfCubin = clients::ptxOfCubin;
+  if (driver != nullptr && driver->checker)
+    if (const auto notice = clients::missingHookNotice())
+      driver->checker->findings.log().notice(*notice);
   ProgramPointer program;
   withLogs(options, [&] {
     program = ptx::loadProgram(image, model.target());

@@ -49,20 +49,18 @@ bool isLibrarysSwapLoop(const Diagnostic& diagnostic) {
          });
 }
 
-/// No argument can cause these. The kernel behind `x[mask]` takes a shuffle for a barrier.
-void dropCupysSharedRaces(Found& found, CheckReport& report) {
-  std::set<std::string> kernels;
-  std::erase_if(found, [&](const auto& each) {
+/// The kernel behind CuPy's `x[mask]` takes a shuffle for a barrier. Any other kernel may be the
+/// user's, whatever its name starts with.
+void dropCupysKnownRace(Found& found, CheckReport& report) {
+  constexpr std::string_view kernel = "cupy_nonzero_kernel_incomplete_scan";
+  const size_t dropped = std::erase_if(found, [&](const auto& each) {
     const Finding& finding = each.second.finding;
-    if (infoOf(finding.kind).name != "race-shared" || finding.locations.empty()) return false;
-    const std::string& kernel = finding.locations[0].kernel;
-    if (!kernel.starts_with("cupy_") && !kernel.starts_with("cupyx_")) return false;
-    kernels.insert(kernel);
-    return true;
+    return infoOf(finding.kind).name == "race-shared" && !finding.locations.empty() &&
+           finding.locations[0].kernel == kernel;
   });
-  for (const std::string& kernel : kernels)
-    report.notices.insert(report.notices.end(),
-                          "races on shared memory are left out for CuPy's own kernel " + kernel);
+  if (dropped > 0)
+    report.notices.push_back(
+        fmt::format("races on shared memory are left out for CuPy's own kernel {}", kernel));
 }
 
 /// The gravest and earliest of each group speaks for it: of the lowest rank, or of any process.
@@ -165,7 +163,7 @@ CheckReport mergeFindings(std::span<const ProcessLog> logs, const CheckSettings&
     for (size_t position = 0; position < log.findings.size(); ++position)
       found.emplace_back(position, diagnose(log.findings[position], log.rank, finder));
   dropEchoesOfRaces(found);
-  dropCupysSharedRaces(found, report);
+  dropCupysKnownRace(found, report);
   std::erase_if(found, [](const auto& each) { return isLibrarysSwapLoop(each.second); });
 
   // Before merging, so that an entry for one kernel does not hide the same line in another.

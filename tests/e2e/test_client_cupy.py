@@ -90,6 +90,23 @@ def test_the_pool_hides_no_bug(heddle, python, bug, kind, marks):
     assert {line_of(BUGS, mark) for mark in marks} <= set(lines.values()), lines
 
 
+def test_a_users_kernel_keeps_its_race_whatever_its_name(heddle, python):
+    checked = check(heddle, python, BUGS, "named_like_cupys")
+    checked.assert_found("race-shared", line_of(BUGS, "// the tile's write"))
+
+
+def test_a_program_that_sets_a_pool_is_told_what_that_hides(heddle, python):
+    checked = check(heddle, python, BUGS, "own_pool")
+    assert checked.stderr.count("heddle: warning: this program gives CuPy a memory pool") == 1
+    assert checked.report["launches"] == 1
+
+
+def test_a_python_without_the_hooks_is_told_what_the_pool_hides(heddle, python):
+    [notice] = check(heddle, python, "-I", BUGS, "overrun").report["notices"]
+    assert notice.startswith("this Python lacks Heddle's hooks, so CuPy's memory pool hides")
+    assert check(heddle, python, BUGS, "overrun").report["notices"] == []
+
+
 def test_a_kernel_in_an_imported_module_has_that_modules_lines(heddle, python):
     command = "-B", "-c", "import cupy_bugs; cupy_bugs.overrun()"
     checked = check(heddle, python, *command, env={"PYTHONPATH": PROGRAMS})

@@ -1,6 +1,7 @@
 // Entry points that allocate, register and free memory.
 #include "base/bits.h"
 #include "base/entry_points.h"
+#include "clients/pools.h"
 #include "driver/checked_memory.h"
 #include "driver/current.h"
 #include "driver/driver.h"
@@ -90,6 +91,10 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
 /// For the allocator that `heddle check` gives CuPy. "Not ready" leaves the memory allocated.
 extern "C" [[gnu::visibility("default")]] CUresult heddleFreeUnseenV1(CUdeviceptr address) {
   return guarded([&] { return freeUnseen(address) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY; });
+}
+
+extern "C" [[gnu::visibility("default")]] CUresult heddleNoteCupyHookV1() {
+  return guarded(clients::noteCupyHook);
 }
 
 CUresult cuMemGetAddressRange_v2(CUdeviceptr* start, size_t* bytes, CUdeviceptr address) {

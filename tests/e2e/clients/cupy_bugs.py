@@ -64,5 +64,22 @@ def streams():
     x.get()  # the consumer
 
 
+def named_like_cupys():
+    source = r"""
+extern "C" __global__ void cupy_reverse(float* x) {
+  __shared__ float tile[64];
+  tile[threadIdx.x] = x[threadIdx.x]; // the tile's write
+  x[threadIdx.x] = tile[63 - threadIdx.x];
+}
+"""
+    cp.RawKernel(source, "cupy_reverse")((1,), (64,), (ones(64),))
+
+
+def own_pool():
+    for _ in range(2):
+        cp.cuda.set_allocator(cp.cuda.MemoryPool().malloc)
+    overrun()
+
+
 for bug in sys.argv[1:]:
     globals()[bug]()

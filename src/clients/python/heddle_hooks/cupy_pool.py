@@ -7,13 +7,27 @@ block of the pool, unused, which keeps the pool's limit, figures and hooks worki
 """
 
 import ctypes
+import functools
+import sys
 from typing import Any
+
+_OUT_OF_MEMORY = 2
+
+
+@functools.cache
+def _warn_of_pool(cause: str) -> None:
+    print(
+        f"heddle: warning: {cause}, which hides the overruns, freed arrays and unwritten ones that "
+        "lie within its blocks",
+        file=sys.stderr,
+    )
 
 
 def adjust(cupy: Any) -> None:
     cuda = cupy.cuda
     pool = cupy.get_default_memory_pool()
-    free = ctypes.CDLL("libcuda.so.1").heddleFreeUnseenV1
+    driver = ctypes.CDLL("libcuda.so.1")
+    free = driver.heddleFreeUnseenV1
     free.argtypes = [ctypes.c_uint64]
 
     class ArrayMemory(cuda.BaseMemory):  # type: ignore[misc, name-defined]
@@ -39,7 +53,19 @@ def adjust(cupy: Any) -> None:
             if size == 0 or cuda.get_current_stream().is_capturing():
                 return pointer
             return cuda.MemoryPointer(ArrayMemory(size, pointer.mem), 0)
-        except cuda.runtime.CUDARuntimeError:
+        except cuda.runtime.CUDARuntimeError as error:
+            if error.status == _OUT_OF_MEMORY:
+                _warn_of_pool("memory is short, so some arrays come from CuPy's pool")
             return pointer
 
-    cuda.set_allocator(allocate)
+    set_allocator = cuda.set_allocator
+
+    @functools.wraps(set_allocator)
+    def set_and_warn(allocator: Any = None) -> None:
+        if isinstance(getattr(allocator, "__self__", None), cuda.MemoryPool):
+            _warn_of_pool("this program gives CuPy a memory pool")
+        set_allocator(allocator)
+
+    set_allocator(allocate)
+    cuda.set_allocator = set_and_warn
+    driver.heddleNoteCupyHookV1()
