@@ -120,7 +120,7 @@ int check(const CheckOptions& options) {
                 {{"--only", variable::checkOnly, joined(options.only, "--only", ",")},
                  {"--kernel", variable::checkKernels, joined(options.kernels, "--kernel", "\n")}},
                 true);
-  Gathering gathering(variable::checkFolder);
+  Gathering gathering(variable::checkFolder, {options.json, options.sarif});
   if (!options.run.gpu) receiveNvtx();
   // PyTorch's pool would hide the bounds of tensors, and here it saves no time.
   if (!options.run.gpu) setenv("PYTORCH_NO_CUDA_MEMORY_CACHING", "1", 0);

@@ -52,6 +52,14 @@ unsigned countUse(const Rank& rank) {
   return 0;
 }
 
+size_t hashOf(const Gathering::ReportPaths& reports) {
+  std::string paths;
+  std::error_code ignored;
+  for (const auto& path : reports)
+    paths += (path ? fs::absolute(*path, ignored).native() : "") + '\0';
+  return std::hash<std::string>()(paths);
+}
+
 /// Goes on in a child that mpirun's signals do not reach, so that the report's files are written.
 void escapeKilling() {
   const pid_t child = fork();
@@ -68,7 +76,7 @@ std::string endingText(std::optional<int> status, bool several) {
 
 } // namespace
 
-Gathering::Gathering(const char* variable) : rank_(thisRank()) {
+Gathering::Gathering(const char* variable, const ReportPaths& reports) : rank_(thisRank()) {
   const std::string enclosing = environmentValue(variable);
   // Within a rank's own run, it is only nested.
   if (rank_ && enclosing.find(folderNameOf(*rank_)) != std::string::npos) rank_.reset();
@@ -80,13 +88,14 @@ Gathering::Gathering(const char* variable) : rank_(thisRank()) {
   fs::path parent = isEnclosed_ ? enclosing : environmentValue(sharedFolderVariable);
   if (parent.empty())
     parent = rank_->countOnHost < rank_->count ? fs::current_path() : systemTemporaryFolder();
-  join(fs::absolute(parent));
+  join(fs::absolute(parent), reports);
   setenv(variable, own_.c_str(), 1);
   signal(SIGCONT, [](int) { isBeingKilled = 1; });
 }
 
-void Gathering::join(const fs::path& parent) {
-  all_ = parent / fmt::format("{}-{}", folderNameOf(*rank_), countUse(*rank_));
+void Gathering::join(const fs::path& parent, const ReportPaths& reports) {
+  all_ =
+      parent / fmt::format("{}-{}-{:x}", folderNameOf(*rank_), countUse(*rank_), hashOf(reports));
   own_ = all_ / fmt::format("rank-{}", rank_->number);
   struct stat folder = {};
   const bool isMade = (mark(all_) || errno == EEXIST) && lstat(all_.c_str(), &folder) == 0;
@@ -167,10 +176,11 @@ std::vector<std::string> Gathering::notices() const {
   for (const auto& [status, ranks] : byEnding)
     notices.push_back(report::ranksText(ranks) + ' ' + endingText(status, ranks.size() > 1));
   if (!missing.empty())
-    notices.push_back(fmt::format(
-        "this report lacks {}, which did not come to {}; start every rank through heddle, in a "
-        "folder that all hosts share, or name one with `mpirun -x {}=FOLDER`",
-        report::ranksText(missing), all_.parent_path().native(), sharedFolderVariable));
+    notices.push_back(
+        fmt::format("this report lacks {}, which did not come to {}; start every rank through "
+                    "heddle, with the same report files, in a "
+                    "folder that all hosts share, or name one with `mpirun -x {}=FOLDER`",
+                    report::ranksText(missing), all_.parent_path().native(), sharedFolderVariable));
   return notices;
 }
 

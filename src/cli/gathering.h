@@ -12,8 +12,11 @@ namespace heddle::cli {
 
 class Gathering {
 public:
-  /// `variable` tells the command's processes where to write. Throws Error.
-  explicit Gathering(const char* variable);
+  using ReportPaths = std::vector<std::optional<std::string>>;
+
+  /// `variable` tells the command's processes where to write. Only ranks that were asked for the
+  /// same `reports` meet, since one writes them for all. Throws Error.
+  Gathering(const char* variable, const ReportPaths& reports);
   Gathering(const Gathering&) = delete;
   Gathering& operator=(const Gathering&) = delete;
   ~Gathering();
@@ -38,7 +41,7 @@ private:
   /// By rank, for those that have started: its wait status, once it has ended.
   using Endings = std::map<uint32_t, std::optional<int>>;
 
-  void join(const std::filesystem::path& parent);
+  void join(const std::filesystem::path& parent, const ReportPaths& reports);
   Endings readEndings() const;
   bool hasFailure() const;
   void awaitReport() const;

@@ -126,7 +126,7 @@ int profileCommand(const ProfileOptions& options) {
   const std::optional<BaselineCheck> baseline = BaselineCheck::of(options, devices);
   leaveEnclosingTool(variable::checkFolder, "check");
   const Job job(exportDevices(options.run, devices), {}, true);
-  Gathering gathering(variable::profileFolder);
+  Gathering gathering(variable::profileFolder, {options.json, options.html, options.trace});
   receiveNvtx(options.run.gpu);
   if (options.run.gpu) clients::separateCaches(true);
 

@@ -214,7 +214,7 @@ std::string compileDeviceCode(const CompileRequest& request) {
   const fs::path fatbin = folder.path() / "device.fatbin";
   checkPath(fatbin);
   Command arguments = compilerArguments(request);
-  std::ranges::copy(mpiFlags(request.source), std::back_inserter(arguments));
+  std::ranges::copy(mpiFlags(request.source, request.flags), std::back_inserter(arguments));
   arguments.insert(arguments.end(), {"-fatbin", "-o", fatbin});
   runCompiler(request, arguments);
   return readFile(fatbin).value_or("");
@@ -223,7 +223,7 @@ std::string compileDeviceCode(const CompileRequest& request) {
 Program compile(const CompileRequest& request) {
   checkRequest(request);
   Command arguments = compilerArguments(request);
-  std::ranges::copy(mpiFlags(request.source), std::back_inserter(arguments));
+  std::ranges::copy(mpiFlags(request.source, request.flags), std::back_inserter(arguments));
   const fs::path name = request.source.stem();
 
   if (request.cache) {

@@ -12,31 +12,41 @@
 namespace heddle::toolchain {
 namespace {
 
-bool usesMpi(std::string_view text) {
+enum class Need : uint8_t { None, Conditional, Certain };
+
+Need needOfMpi(std::string_view text) {
+  Need need = Need::None;
+  int conditions = 0;
   for (std::string& line : split(lowerCase(text), '\n')) {
     std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
     line.resize(std::min(line.size(), line.find_first_of(",!/")));
+    if (line.starts_with("#if")) ++conditions;
+    if (line.starts_with("#endif")) --conditions;
     if (std::ranges::count(std::array{"#include<mpi.h>", "#include\"mpi.h\"", "usempi",
                                       "usempi_f08", "include'mpif.h'", "include\"mpif.h\""},
                            line) != 0)
-      return true;
+      need = std::max(need, conditions > 0 ? Need::Conditional : Need::Certain);
   }
-  return false;
+  return need;
 }
 
 } // namespace
 
-Command mpiFlags(const std::filesystem::path& source) {
-  if (!usesMpi(readFile(source).value_or(""))) return {};
+Command mpiFlags(const std::filesystem::path& source, const Command& usersFlags) {
+  const Need need = needOfMpi(readFile(source).value_or(""));
+  if (need == Need::None) return {};
   const std::string_view gcc = gccFor(source);
   const char* name = gcc == "gcc" ? "mpicc" : gcc == "gfortran" ? "mpifort" : "mpicxx";
   const auto compiler = findInPath(name);
   const ToolResult shown = compiler ? runTool({*compiler, "--showme:link"}) : ToolResult();
-  if (!shown.succeeded)
+  if (!shown.succeeded) {
+    // It may compile without MPI, or the flags may name another.
+    if (need == Need::Conditional || !usersFlags.empty()) return {};
     fail(ErrorKind::InvalidInput,
          "{} uses MPI, and Open MPI's {} is not in PATH; install libopenmpi-dev, or build the "
          "program yourself and run that",
          source.native(), name);
+  }
   Command flags;
   std::istringstream words(runTool({*compiler, "--showme:compile"}).output + ' ' + shown.output);
   for (std::string word; words >> word;) {

@@ -12,7 +12,7 @@ from client_support import PROGRAMS
 from harness import TIMEOUT_SECONDS
 from mpi_support import Launcher, compile_flags, needs_mpi, two_hosts
 from profile_support import profile_json
-from run_support import summary_rows
+from run_support import script, summary_rows
 from workspace import ROOT
 
 pytestmark = needs_mpi
@@ -60,6 +60,16 @@ def test_the_example_runs_a_kernel_in_each_rank(job, halo):
 @pytest.mark.heavy
 def test_the_example_runs_from_its_source(job):
     assert job(4).output("run", "--", HALO) == HALO_OUTPUT
+
+
+def test_a_source_that_can_do_without_mpi_needs_none(heddle, tmp_path):
+    script(tmp_path / "mpicxx", "#!/bin/sh\nexit 1\n")
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    source, main = tmp_path / "app.cu", "int main() { return 7; }\n"
+    source.write_text("#ifdef WITH_MPI\n#include <mpi.h>\n#endif\n" + main)
+    assert heddle("run", source, env=env).returncode == 7
+    source.write_text("#if 1\n#endif\n#include <mpi.h>\n" + main)
+    assert "install libopenmpi-dev" in heddle("run", source, env=env).stderr
 
 
 @either_way
@@ -204,6 +214,15 @@ def test_each_use_in_a_script_has_its_own_report(heddle, job, halo):
         "heddle: no errors in 40 launches by ranks 0 and 1",
         "heddle: warning: nothing was checked, since no process used CUDA",
     ]
+
+
+def test_ranks_that_name_files_of_their_own_each_get_a_report(heddle, job, halo, tmp_path):
+    each = 'exec "$0" check --json "$OMPI_COMM_WORLD_RANK.json" "$1"'
+    job(2).output("run", "--", "sh", "-c", each, heddle.path, halo)
+    for rank in 0, 1:
+        report = json.loads((tmp_path / f"{rank}.json").read_text())
+        assert report["launches"] == 20
+        assert report["notices"][0].startswith(f"this report lacks rank {1 - rank}, ")
 
 
 def test_a_report_says_which_ranks_it_lacks(heddle, job, halo):
