@@ -1,5 +1,6 @@
 """nvidia-smi and NVML describe the virtual GPUs."""
 
+import csv
 import json
 import re
 import subprocess
@@ -108,6 +109,15 @@ def test_xml_keeps_a_products_name_as_text(heddle, tmp_path):
     # What conda's kin ask, to learn the version of CUDA.
     units = ElementTree.fromstring(smi(heddle, "--query", "-u", "-x"))
     assert re.fullmatch(r"13\.\d", units.findtext("cuda_version"))
+
+
+def test_csv_keeps_a_products_name_in_one_cell(heddle, tmp_path):
+    model = tmp_path / "mine.gpu"
+    model.write_text('format = 1\nbase = t4\nproduct = T4, "slow"\nsource = made up\n')
+    query = "--query-gpu=index,name,compute_cap", "--format=csv,noheader"
+    lines = smi(heddle, *query, flags=["--device", model]).splitlines()
+    [cells] = csv.reader(lines, skipinitialspace=True)
+    assert cells == ["0", 'T4, "slow" [Heddle virtual]', "7.5"]
 
 
 def test_a_loop_has_one_heading(heddle, tmp_path):

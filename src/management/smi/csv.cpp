@@ -1,4 +1,6 @@
 // --query-gpu and --query-compute-apps.
+#include "base/log.h"
+#include "base/process.h"
 #include "base/spelling.h"
 #include "management/smi/answers.h"
 #include "management/smi/fields.h"
@@ -9,7 +11,15 @@
 namespace heddle::management {
 namespace {
 
-std::string lineOf(const std::vector<std::string>& cells) {
+/// A model's file may have any text for the product's name.
+std::string asCell(std::string_view value) {
+  std::string text = printable(value);
+  if (text.find_first_of(",\"") == std::string::npos) return text;
+  return fmt::format("\"{}\"", fmt::join(split(text, '"'), "\"\""));
+}
+
+std::string lineOf(std::vector<std::string> cells) {
+  for (std::string& cell : cells) cell = asCell(cell);
   return fmt::format("{}\n", fmt::join(cells, ", "));
 }
 
