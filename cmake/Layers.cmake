@@ -32,3 +32,12 @@ function(heddle_python_tests name file)
     PYTHONDONTWRITEBYTECODE=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
+
+# Keeps copies in `target` of the files under `source` that match the patterns.
+function(heddle_copy_files source target)
+  list(TRANSFORM ARGN PREPEND ${source}/ OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files RELATIVE ${source} CONFIGURE_DEPENDS ${patterns})
+  foreach(file ${files})
+    configure_file(${source}/${file} ${target}/${file} COPYONLY)
+  endforeach()
+endfunction()

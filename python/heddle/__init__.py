@@ -33,6 +33,8 @@ __all__ = [
 if not TYPE_CHECKING:
     # pytest imports this package at every start, and must neither need NumPy nor wait for it.
     def __getattr__(name):
+        if name == "triton":
+            return importlib.import_module("heddle.triton")
         if name not in __all__:
             raise AttributeError(f"module 'heddle' has no attribute {name!r}")
         return getattr(importlib.import_module("heddle._arrays"), name)

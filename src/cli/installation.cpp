@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "loader/names.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -66,16 +65,6 @@ void installPrograms(bool realGpu) {
   std::erase_if(folders, [](const std::string& each) { return each.ends_with(programFolder); });
   if (!realGpu) folders.insert(folders.begin(), root() += programFolder);
   setenv("PATH", fmt::to_string(fmt::join(folders, ":")).c_str(), 1);
-}
-
-void preparePython(bool realGpu) {
-  const fs::path libraries = root() / "lib/heddle";
-  // Last, so that a copy that the user has put there wins.
-  const std::string package = libraries / "python", others = environmentValue("PYTHONPATH");
-  if (std::ranges::count(split(others, ':'), package) == 0)
-    setenv("PYTHONPATH", (others.empty() ? package : others + ':' + package).c_str(), 1);
-  // Triton links a module of its own against libcuda.so.1, which it expects `ldconfig` to know.
-  if (!realGpu) setenv("TRITON_LIBCUDA_PATH", libraries.c_str(), 0);
 }
 
 void leaveEnclosingRun(const Command& words) {

@@ -24,9 +24,6 @@ void installLoader(const std::filesystem::path& loader);
 /// Puts the folder of Heddle's nvidia-smi first in PATH, or for a real GPU takes it out.
 void installPrograms(bool realGpu);
 
-/// Lets every Python that starts from now on import `heddle`, and its Triton find the driver.
-void preparePython(bool realGpu);
-
 /// Inside another `heddle run`, this starts the program afresh without that run's audit library,
 /// which would pass its own driver off as a real one.
 void leaveEnclosingRun(const Command& words);

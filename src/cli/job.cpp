@@ -152,10 +152,9 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
       device_(options.gpu ? realDevice() : virtualDevice()),
       program_(findProgram(options, device_, hostLines)), command_(options.command) {
   checkLoaderReaches(program());
-  preparePython(options.gpu);
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);
-  clients::installHooks(loader_.parent_path() / clients::hooksFolder, options.gpu);
+  clients::installHooks(loader_.parent_path(), options.gpu);
   if (!options.gpu) clients::preferPocl(program(), ownToolkit(), hostLines);
   if (isSource(options)) command_[0] = program();
   if (isLauncher(program())) prepareForLauncher();

@@ -1,4 +1,4 @@
-// What Numba, PyCUDA and cuda.bindings need and no variable gives them is done by Python code of
+// What Python's CUDA packages need and no variable gives them is done by Python code of
 // ours, in clients/python, which each Python of the command finds as its `sitecustomize`.
 #pragma once
 
@@ -6,10 +6,8 @@
 
 namespace heddle::clients {
 
-/// The folder in lib/heddle that has that code.
-constexpr const char* hooksFolder = "startup";
-
-/// Sets the variables that take it into every Python that starts from now on.
-void installHooks(const std::filesystem::path& folder, bool realGpu);
+/// Sets the variables that take that code, and the `heddle` package, into every Python that starts
+/// from now on. `libraries` is lib/heddle.
+void installHooks(const std::filesystem::path& libraries, bool realGpu);
 
 } // namespace heddle::clients

@@ -65,6 +65,11 @@ def test_kernels_are_right_and_raise_no_alarm(heddle, python, device, tier, case
     assert checked.report["launches"] >= len(cases)
 
 
+def test_the_driver_needs_no_import_of_its_own(heddle, python):
+    program = "import heddle; print(heddle.triton.allocate(64, 16, None).size)"
+    assert heddle.output("run", python, "-c", program) == "64\n"
+
+
 def test_printing_and_assertions(heddle, python):
     assert "idx (1) value: 2.500000\n" in heddle.output("run", python, CASES, "printing")
     checked = check(heddle, python, CASES, "failing_assertion")
@@ -89,6 +94,7 @@ def test_an_overrun_has_the_lines_of_the_kernel_and_of_the_host(heddle, python):
         ("buggy_operand", "out-of-bounds", "right = tl.load"),
         ("buggy_race", "race-global", "# the update"),
         ("buggy_count", "race-global", "# the count"),
+        ("buggy_maximum", "race-global", "# the maximum"),
         ("buggy_ticket", "race-global", "# the ticket"),
         ("buggy_unwritten", "uninitialized", "# the part"),
     ],

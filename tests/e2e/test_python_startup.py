@@ -29,3 +29,11 @@ def test_a_client_that_a_hook_does_not_know_is_imported_with_a_warning(heddle, t
     assert result.stderr.startswith(
         "heddle: warning: cannot adjust this version of pycuda.compiler"
     )
+
+
+def test_an_old_python_finds_no_plug_in_that_it_cannot_import(heddle):
+    program = """import sys; sys.hexversion = int(sys.argv[1], 0); import sitecustomize
+from importlib.metadata import entry_points; print(len(entry_points(group="pytest11")))"""
+    for version, found in ("0x030800f0", "0\n"), ("0x030a00f0", "1\n"):
+        command = "run", sys.executable, "-S", "-c", program, version
+        assert heddle.output(*command, env={"PYTHONPATH": None}) == found

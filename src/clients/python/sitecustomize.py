@@ -5,12 +5,16 @@ Every Python under `heddle` runs this, however old, so it has no newer syntax.
 
 import sys
 
+unwanted = [__file__.rpartition("/")[0]]
 if sys.hexversion >= 0x030A0000:
     import heddle_hooks
 
     heddle_hooks.install()
+else:
+    # Its pytest would find the plug-in in the `heddle` package, and fail to import that.
+    unwanted.append(unwanted[0].rpartition("/")[0] + "/python")
 
-sys.path[:] = [entry for entry in sys.path if entry != __file__.rpartition("/")[0]]
+sys.path[:] = [entry for entry in sys.path if entry not in unwanted]
 own = sys.modules.pop(__name__)
 try:
     __import__(__name__)
