@@ -25,7 +25,8 @@ test: setup-test configure
 	@scripts/skipped-tests
 
 test-clients: setup-test setup-clients all
-	pytest-3 -q -p no:cacheprovider tests/e2e/test_client_*.py tests/e2e/test_headers_device.py --heavy $(ARGS)
+	pytest-3 -q -p no:cacheprovider --heavy \
+	  $(sort $(wildcard tests/e2e/test_client_*.py) $(shell grep -l mark.heavy tests/e2e/test_*.py)) $(ARGS)
 
 test-gpu: setup-test all
 	scripts/test-gpu $(ARGS)
