@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from check_support import check
+from harness import find_nvcc
 from workspace import ROOT
 
 PROGRAMS = sorted((ROOT / "tests/programs").glob("*.cu"))
@@ -48,6 +49,8 @@ def own_flags(source):
 
 def compiled(nvcc, source):
     for library in (flag[2:] for flag in own_flags(source) if flag in {"-lcuda", "-lnvrtc"}):
+        if library == "cuda" and not find_nvcc():
+            continue  # `heddle cc` links ours.
         if not any((nvcc.path.parents[1] / "lib64").glob(f"**/lib{library}.so")):
             pytest.skip(f"this toolkit has no lib{library}.so to link with")
     return nvcc(source, "-std=c++17", "-arch=sm_90", "-lineinfo", *own_flags(source))

@@ -49,6 +49,12 @@ EXCEPTIONS = {
     # Launches from kernels.
     "api::children_*",
     "endings::*-chain-*",
+    # What clang's dialect lacks.
+    "programs::*block_size]",
+    "programs::*newer_targets]",
+    "programs::*variadic_calls]",
+    # Heddle's libraries are built only with a toolkit.
+    "programs::*library_*",
     # Registers as ptxas counts them.
     "occupancy::a_cubin_serves_*",
     "occupancy::compiles_a_source_*",
