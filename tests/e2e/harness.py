@@ -17,6 +17,9 @@ __all__ = ["ROOT", "TIMEOUT_SECONDS", "Clang", "Heddle", "Nvcc", "find_nvcc"]
 # Only a guard against hangs: no test passes or fails by its speed.
 TIMEOUT_SECONDS = 600
 
+# The programs that clang has been found unable to make.
+beyond_clang = set()
+
 
 @functools.cache
 def find_nvcc():
@@ -89,8 +92,10 @@ class Nvcc:
             else:
                 key.update(repr(argument).encode())
         result = self.cache / key.hexdigest()[:24] / (output or source.stem)
-        if not result.exists():
+        if not result.exists() and result not in beyond_clang:
             self._compile(arguments, result)
+        if result in beyond_clang:
+            pytest.skip(REASON)
         return result
 
     def _store(self, text, name):
@@ -108,7 +113,8 @@ class Nvcc:
             command = [*self.command, *arguments, "-o", partial]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if BEYOND_CLANG.search(run.stderr) and not find_nvcc():
-                pytest.skip(REASON)
+                beyond_clang.add(result)
+                return
             assert run.returncode == 0, f"the compiler failed:\n{run.stdout}{run.stderr}"
             shutil.move(partial, result)
 

@@ -53,6 +53,8 @@ EXCEPTIONS = {
     "programs::*block_size]",
     "programs::*newer_targets]",
     "programs::*variadic_calls]",
+    # NVTX's headers.
+    "check_memory::*pool*",
     # Heddle's libraries are built only with a toolkit.
     "programs::*library_*",
     # Registers as ptxas counts them.

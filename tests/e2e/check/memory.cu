@@ -7,7 +7,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <cuda.h>
+#ifdef __NVCC__
 #include <nvtx3/nvToolsExtMem.h>
+#endif
 #include <pthread.h>
 #include <vector>
 
@@ -344,6 +346,7 @@ void growingMapping() {
   cudaDeviceSynchronize();
 }
 
+#ifdef __NVCC__
 class Pool {
 public:
   Pool() {
@@ -427,6 +430,10 @@ void poolReuse() {
   if (fixed) fill<<<1, n>>>(part);
   increment<<<1, n>>>(part);
 }
+#else // Only a toolkit has NVTX's headers.
+constexpr void (*poolOverrun)() = nullptr, (*poolCopy)() = nullptr;
+constexpr void (*poolAfterFree)() = nullptr, (*poolReuse)() = nullptr;
+#endif
 
 // Each kind of memory holds for the host what kernels wrote.
 void views() {
