@@ -19,13 +19,15 @@ void registerFirst(Lines& lines) {
       replace(line, "i32 65535, ptr @__cuda_module_ctor", "i32 101, ptr @__cuda_module_ctor");
 }
 
-// `heddle check` knows <<<>>>, whose result no program can test, by the call that nvcc makes for it.
+// `heddle check` knows <<<>>>, whose result no program can test, by the call that nvcc makes for
+// it.
 void launchLikeNvcc(Lines& lines) {
   std::set<std::string> launches;
   bool isStub = false;
   for (std::string& line : lines) {
     if (line.starts_with("define ")) isStub = contains(firstGlobal(line), "__device_stub__");
-    if (isStub && line.starts_with("  ") && replace(line, "@cudaLaunchKernel", "@__cudaLaunchKernel"))
+    if (isStub && line.starts_with("  ") &&
+        replace(line, "@cudaLaunchKernel", "@__cudaLaunchKernel"))
       launches.insert(firstGlobal(line));
   }
   for (const std::string& line : lines)

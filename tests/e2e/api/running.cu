@@ -106,8 +106,7 @@ void loop() {
 }
 
 __global__ void launchMany(int depth) {
-  if (depth == 0)
-    atomicAdd(&seen, 1);
+  if (depth == 0) atomicAdd(&seen, 1);
 #ifdef __NVCC__ // Clang cannot launch from a kernel.
   else
     launchMany<<<1, 1>>>(depth - 1);
