@@ -10,6 +10,7 @@ function(heddle_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;SOVERSION;NOT_SUPPORTED;OLDER" "DEPENDS;REMOVED")
   heddle_api_library(${name} OUTPUT ${arg_OUTPUT} SOVERSION ${arg_SOVERSION} VERSIONED
     DEPENDS heddle_library_common ${arg_DEPENDS})
+  target_link_libraries(heddle_${name} PUBLIC heddle_toolkit_headers)
   set(exports ${PROJECT_SOURCE_DIR}/src/libraries/exports.cpp)
   target_sources(heddle_${name} PRIVATE ${exports})
   set_source_files_properties(${exports} PROPERTIES COMPILE_DEFINITIONS
@@ -39,6 +40,11 @@ function(heddle_library name)
 endfunction()
 
 # The toolkit's headers declare these libraries, and its compiler may come without them.
+if(NOT HEDDLE_CUDA_ROOT)
+  message(STATUS "Found no CUDA 13 toolkit, so Heddle's cuBLAS, cuFFT, cuRAND, cuSPARSE and cuSOLVER "
+    "are left out. docs/building.md says how to add them.")
+  return()
+endif()
 foreach(header cublas_v2.h cufft.h curand.h cusparse.h cusolverDn.h)
   if(NOT EXISTS ${HEDDLE_CUDA_ROOT}/include/${header})
     message(WARNING "The CUDA toolkit has no ${header}, so Heddle's cuBLAS, cuFFT, cuRAND, cuSPARSE "

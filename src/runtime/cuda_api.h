@@ -6,6 +6,7 @@
 
 #pragma GCC visibility push(default)
 #include <cuda.h>
+#include <cudaProfiler.h>
 #include <cuda_runtime_api.h>
 
 // The driver exports these, but its header declares them only in place of the plain ones.
@@ -18,10 +19,6 @@ decltype(cuMemcpy2DUnaligned_v2) cuMemcpy2DUnaligned_v2_ptds;
 decltype(cuMemcpy3D_v2) cuMemcpy3D_v2_ptds;
 decltype(cuMemsetD8_v2) cuMemsetD8_v2_ptds;
 decltype(cuMemsetD2D8_v2) cuMemsetD2D8_v2_ptds;
-
-// Their header does not come with every toolkit.
-CUresult cuProfilerStart();
-CUresult cuProfilerStop();
 }
 #pragma GCC visibility pop
 

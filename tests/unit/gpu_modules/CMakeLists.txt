@@ -10,4 +10,5 @@ target_sources(gpu_modules_tests PRIVATE ../ptx/images.cpp)
 add_dependencies(gpu_modules_tests stand_in_driver)
 target_compile_definitions(gpu_modules_tests PRIVATE
   SYMBOL_LIST="${PROJECT_SOURCE_DIR}/src/driver/symbols.txt"
-  STAND_IN="$<TARGET_FILE:stand_in_driver>" PTXAS="${HEDDLE_CUDA_ROOT}/bin/ptxas")
+  STAND_IN="$<TARGET_FILE:stand_in_driver>"
+  PTXAS="$<$<BOOL:${HEDDLE_CUDA_ROOT}>:${HEDDLE_CUDA_ROOT}/bin/ptxas>")
