@@ -29,10 +29,17 @@ Compiler findNvcc() {
   return {Compiler::Nvcc, std::move(path), std::move(version)};
 }
 
+// A wrapper or the dynamic linker may print lines of its own.
+std::string versionOf(const fs::path& clang) {
+  for (const std::string& line : split(runTool({clang, "-dumpversion"}).output, '\n'))
+    if (!line.empty() && line[0] >= '1' && line[0] <= '9') return line;
+  return "unknown";
+}
+
 Compiler findClang() {
   std::string others;
   for (const fs::path& path : clangCandidates()) {
-    std::string version = split(runTool({path, "-dumpversion"}).output, '\n')[0];
+    std::string version = versionOf(path);
     unsigned major = 0;
     std::from_chars(version.data(), version.data() + version.size(), major);
     if (major >= oldestClang) return {Compiler::Clang, path, std::move(version)};

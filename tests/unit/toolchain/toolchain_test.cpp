@@ -19,6 +19,7 @@ fs::path mockNvcc(const fs::path& toolkit, const std::string& version) {
 }
 
 TEST(Nvcc, OurOwnToolkitIsTheLastResort) {
+  unsetenv("HEDDLE_TOOLKIT");
   const TemporaryFolder toolkit;
   const fs::path nvcc = mockNvcc(toolkit.path(), "13.1.2");
   EXPECT_EQ(nvccCandidates(toolkit.path()).back(), fs::canonical(nvcc));
@@ -28,7 +29,8 @@ TEST(Nvcc, OurOwnToolkitIsTheLastResort) {
 TEST(Nvcc, NoneOfCuda13) {
   const TemporaryFolder toolkit;
   const fs::path old = mockNvcc(toolkit.path(), "12.4.131");
-  EXPECT_THAT([] { chooseNvcc({}); }, testing::ThrowsMessage<Error>(HasSubstr("make setup")));
+  EXPECT_THAT([] { chooseNvcc({}); },
+              testing::ThrowsMessage<Error>(HasSubstr("scripts/setup nvcc")));
   EXPECT_THAT([&] { chooseNvcc({old}); },
               testing::ThrowsMessage<Error>(HasSubstr("is version 12.4.131")));
 }
