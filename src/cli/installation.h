@@ -11,7 +11,7 @@ namespace heddle::cli {
 /// The file of that name in ../lib/heddle, seen from this program. Throws Error if it is missing.
 std::filesystem::path installedLibrary(std::string_view file);
 
-/// Where `make setup` puts a CUDA toolkit if the machine has none.
+/// Where `scripts/setup nvcc` puts a CUDA toolkit if the machine has none.
 std::filesystem::path ownToolkit();
 
 /// The audit library for a real GPU or the virtual one. Throws Error if a library is missing, or is

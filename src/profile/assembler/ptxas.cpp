@@ -25,7 +25,8 @@ constexpr const char* ptxasVariable = "HEDDLE_PTXAS";
 constexpr const char* versionFolder = "registers-v1";
 constexpr std::chrono::seconds timeLimit(120);
 
-/// Where `make setup` puts one. This code is either in bin/heddle or in lib/heddle/libcuda.so.1.
+/// Where `scripts/setup nvcc` puts one. This code is either in bin/heddle or in
+/// lib/heddle/libcuda.so.1.
 fs::path ownToolkit() {
   Dl_info file{};
   std::error_code ignored;
