@@ -45,6 +45,52 @@ def test_what_plain_clang_lacks(heddle, clang):
     ]
 
 
+@pytest.mark.parametrize("flag", ["-lineinfo", "-G", "-rdc=true"])
+def test_code_means_what_it_does_to_nvcc(heddle, tmp_path, flag):
+    flags = ["-arch=sm_90a", "-Xcompiler=-fopenmp,-msse4.2", flag]
+    heddle.output("cc", "--compiler=clang", "-c", *flags, PROGRAMS / "meaning.cu", cwd=tmp_path)
+    heddle.output("cc", "--compiler=clang", "meaning.o", cwd=tmp_path)
+    assert alone(heddle, tmp_path / "a.out").splitlines() == [
+        "9 9 8, 1 release, 4 1",
+        "164 -46 -23486 0, 2147483647 0",
+        "5 of 12 bytes, 900",
+    ]
+
+
+def test_plain_arguments_and_conversions_cost_nothing_more(clang):
+    source = """
+        __device__ __noinline__ int sum(float4 v) { return v.x + v.y + v.z + v.w; }
+        __global__ void k(int* out, float4* in) { *out = sum(*in); }
+    """
+    ptx = clang(source, "-ptx").read_text()
+    assert [text for text in ("cvt.rzi.s32.f32", ".local", "setp") if text in ptx] == [
+        "cvt.rzi.s32.f32"
+    ]
+
+
+def test_a_long_double_that_both_sides_see_is_warned_of(heddle, tmp_path):
+    (tmp_path / "a.cu").write_text("""
+        struct Both { long double wide; int after; };
+        struct OfHost { long double wide; int after; } ofHost;
+        __global__ void k(Both both, int* out) { *out = both.after; }
+    """)
+    result = heddle("cc", "--compiler=clang", "-c", "a.cu", cwd=tmp_path)
+    assert re.findall(r"a.cu: (\S+) holds a long double", result.stderr) == ["Both"]
+
+
+def test_a_toolkit_on_the_path_hides_no_header(heddle, tmp_path):
+    (tmp_path / "toolkit/crt").mkdir(parents=True)
+    for name in "crt/host_defines.h", "cuda_runtime.h":
+        (tmp_path / "toolkit" / name).write_text("#error the toolkit's")
+    (tmp_path / "toolkit/library.h").touch()
+    (tmp_path / "a.cu").write_text("#include <library.h>")
+    for flag, path in ("-Itoolkit", None), ("-Xcompiler=-Itoolkit", None), ("-g", "toolkit"):
+        result = heddle(
+            "cc", "--compiler=clang", "-M", flag, "a.cu", cwd=tmp_path, env={"CPATH": path}
+        )
+        assert "toolkit/library.h" in result.stdout, result.stderr
+
+
 def test_findings_have_the_users_lines(heddle, clang):
     source = PROGRAMS / "lines.cu"
     program = build(clang, source)

@@ -110,6 +110,7 @@ def test_refusals(cc, line, phrase):
 
 def test_what_changes_no_result_gets_a_warning(steps):
     assert "warning: clang ignores -Xptxas=-v" in steps("a.cu -Xptxas -v")
+    assert "ignores -Werror=missing-launch" in steps("a.cu -Werror missing-launch-bounds")
     assert "sm_90 in place of sm_120" in steps("a.cu -arch=sm_120")
     assert "warning:" not in steps("a.cu -w -arch=sm_120 -dlto")
 

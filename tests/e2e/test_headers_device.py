@@ -65,11 +65,38 @@ def test_a_constructor_of_shared_memory_is_warned_of_and_other_errors_stay(heddl
         cell;
       __shared__ int set = 1;
       __shared__ Cell given{2};
+      __shared__ Cell wide[2] __align__(64);
     }""")
     result = heddle("cc", "--compiler=clang", "-ptx", source, "-o", tmp_path / "program.ptx")
     assert result.returncode == 1
     assert "program.cu:4: the constructor of a __shared__ variable does not run" in result.stderr
-    assert re.findall(r"program.cu:(\d+):\d+: error: initialization", result.stderr) == ["5", "6"]
+    assert re.findall(r"program.cu:(\d+):\d+: error: initialization", result.stderr) == list("567")
+
+
+def test_a_mended_source_keeps_its_lines_and_its_name(heddle, tmp_path):
+    text = """\ufeff__global__ void first() { __shared__ alignas(16) int x[4]; }
+    struct Cell { int value = 1; };
+    __global__ void kernel(int* out) {
+      __shared__ Cell
+        cell;
+      *out = 1000 + __LINE__;
+    }"""
+    (tmp_path / "a b.cu").write_bytes(text.replace("\n", "\r\n").encode())
+    heddle.output("cc", "--compiler=clang", "-w", "-ptx", "-MMD", "a b.cu", cwd=tmp_path)
+    assert ", 1006;" in (tmp_path / "a b.ptx").read_text()
+    assert (tmp_path / "a b.d").read_text() == "a\\ b.ptx : a\\ b.cu\n"
+
+
+def test_an_atomic_of_one_cluster_does_not_serve_another(heddle, clang):
+    source = """__device__ int near[2], far;
+    __global__ void __cluster_dims__(2) count() {
+      __nv_atomic_add(&near[blockIdx.x / 2], 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_CLUSTER);
+      __nv_atomic_add(&far, 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_CLUSTER);
+    }
+    int main() { count<<<4, 1>>>(); return cudaDeviceSynchronize(); }"""
+    checked = check(heddle, clang(source, "-arch=sm_90", "-lineinfo"))
+    checked.assert_found("race-global", 4)
+    assert len(checked.errors) == 1
 
 
 def test_a_failed_assertion_names_its_place(heddle, clang):

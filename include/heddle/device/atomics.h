@@ -3,6 +3,13 @@
 
 #include "common.h"
 
+// The suffix __cluster is for ordered_atomics.h. Code for a GPU with no clusters takes the device.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define HEDDLE_CLUSTER "cluster"
+#else
+#define HEDDLE_CLUSTER "gpu"
+#endif
+
 // Clang finds the state space of a builtin's address, which it cannot do for assembly. Its builtins
 // with a scope take every minimum and maximum as signed, so those forms are assembly.
 #define HEDDLE_SCOPED(name, scope, Type, operation, kind)                                          \
@@ -21,6 +28,7 @@
                                                           __builtin_bit_cast(Builtin, value)));    \
   }                                                                                                \
   HEDDLE_SCOPED(name##_block, "cta", Type, operation, kind)                                        \
+  HEDDLE_SCOPED(name##__cluster, HEDDLE_CLUSTER, Type, operation, kind)                            \
   HEDDLE_SCOPED(name##_system, "sys", Type, operation, kind)
 
 HEDDLE_ATOMIC(atomicAdd, int, "add.s32", "r", add_gen_i, int)
@@ -68,6 +76,7 @@ HEDDLE_BITWISE(atomicXor, "xor", xor_gen_i, xor_gen_ll)
     return __nvvm_atom_##builtin(reinterpret_cast<Builtin*>(address), expected, value);            \
   }                                                                                                \
   HEDDLE_CAS(atomicCAS_block, "cta", Type, bits, kind)                                             \
+  HEDDLE_CAS(atomicCAS__cluster, HEDDLE_CLUSTER, Type, bits, kind)                                 \
   HEDDLE_CAS(atomicCAS_system, "sys", Type, bits, kind)
 HEDDLE_CAS_IN_ALL_SCOPES(int, "b32", "r", cas_gen_i, int)
 HEDDLE_CAS_IN_ALL_SCOPES(unsigned, "b32", "r", cas_gen_i, int)
@@ -134,6 +143,7 @@ using IfWide =
   }
 HEDDLE_OTHER_ATOMICS(, "gpu")
 HEDDLE_OTHER_ATOMICS(_block, "cta")
+HEDDLE_OTHER_ATOMICS(__cluster, HEDDLE_CLUSTER)
 HEDDLE_OTHER_ATOMICS(_system, "sys")
 
 #undef HEDDLE_OTHER_ATOMICS

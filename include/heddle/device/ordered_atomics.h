@@ -1,5 +1,5 @@
 // The atomic functions that take a memory order and a scope. Each is a relaxed access between the
-// fences that its order needs. A cluster's scope is widened to the device's.
+// fences that its order needs.
 #pragma once
 
 #include "atomics.h"
@@ -24,14 +24,17 @@ enum {
 #define HEDDLE_ORDER int order, int scope = __NV_THREAD_SCOPE_SYSTEM
 
 #define HEDDLE_CALL(function, ...)                                                                 \
-  (scope <= __NV_THREAD_SCOPE_BLOCK    ? function##_block(__VA_ARGS__)                             \
-   : scope <= __NV_THREAD_SCOPE_DEVICE ? function(__VA_ARGS__)                                     \
-                                       : function##_system(__VA_ARGS__))
+  (scope <= __NV_THREAD_SCOPE_BLOCK     ? function##_block(__VA_ARGS__)                            \
+   : scope == __NV_THREAD_SCOPE_CLUSTER ? function##__cluster(__VA_ARGS__)                         \
+   : scope == __NV_THREAD_SCOPE_DEVICE  ? function(__VA_ARGS__)                                    \
+                                        : function##_system(__VA_ARGS__))
 
 #define HEDDLE_ASM(before, after, ...)                                                             \
   if (scope <= __NV_THREAD_SCOPE_BLOCK)                                                            \
     asm volatile(before ".cta" after __VA_ARGS__ : "memory");                                      \
-  else if (scope <= __NV_THREAD_SCOPE_DEVICE)                                                      \
+  else if (scope == __NV_THREAD_SCOPE_CLUSTER)                                                     \
+    asm volatile(before "." HEDDLE_CLUSTER after __VA_ARGS__ : "memory");                          \
+  else if (scope == __NV_THREAD_SCOPE_DEVICE)                                                      \
     asm volatile(before ".gpu" after __VA_ARGS__ : "memory");                                      \
   else                                                                                             \
     asm volatile(before ".sys" after __VA_ARGS__ : "memory")

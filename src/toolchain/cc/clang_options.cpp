@@ -42,8 +42,15 @@ constexpr auto ignored = std::to_array<Limit>({
     {" Xcudafe ", "that is for nvcc's front end"},
 });
 
-const Limit* limitOn(const Flag& flag, const auto& limits) {
-  const std::string word = fmt::format(" {} ", flag.name);
+/// The flag that asks for the same.
+std::string subjectOf(const Flag& flag) {
+  if (flag.name == "Xptxas" && (flag.value == "-v" || flag.value == "--verbose"))
+    return "res-usage";
+  return flag.name == "Werror" ? 'W' + flag.value : std::string(flag.name);
+}
+
+const Limit* limitOn(std::string_view name, const auto& limits) {
+  const std::string word = fmt::format(" {} ", name);
   for (const Limit& limit : limits)
     if (limit.flags.find(word) != std::string_view::npos) return &limit;
   return nullptr;
@@ -70,11 +77,9 @@ void checkFlags(const Flags& flags) {
       fail(ErrorKind::InvalidInput,
            "{0} is not one of nvcc's flags (the host's compiler takes -Xcompiler {0}){1}",
            flag.value, nearestFlag(flag.value));
-    if (const Limit* limit = limitOn(flag, refused))
+    if (const Limit* limit = limitOn(flag.name, refused))
       fail(ErrorKind::InvalidInput, "clang cannot honour {}: {}", flag.spelling(), limit->reason);
-    const bool asksUsage =
-        flag.name == "Xptxas" && (flag.value == "-v" || flag.value == "--verbose");
-    if (const Limit* limit = limitOn(asksUsage ? Flag{"res-usage"} : flag, ignored))
+    if (const Limit* limit = limitOn(subjectOf(flag), ignored))
       warn(flags, fmt::format("clang ignores {}: {}", flag.spelling(), limit->reason));
   }
   requireOneOf(flags, "cudadevrt", "none|static");
@@ -110,14 +115,21 @@ std::vector<Target> chooseTargets(const Flags& flags) {
 
 /// The flags for the host's compiler that change what device code means too.
 Command sharedWithDevice(const Command& host) {
-  constexpr std::array withValue = {"-D",       "-U",         "-I",     "-isystem",
-                                    "-include", "-idirafter", "-iquote"};
+  constexpr std::array withValue = {"-D",       "-U",         "-I",      "-isystem",
+                                    "-include", "-idirafter", "-iquote", "-imacros"};
   constexpr std::array alone = {
-      "-std=",           "-stdlib=",        "--sysroot=",         "--gcc-",
-      "-fsigned-char",   "-funsigned-char", "-fshort-enums",      "-fpack-struct",
-      "-fms-extensions", "-fno-exceptions", "-fno-rtti",          "-fwrapv",
-      "-fconstexpr-",    "-ftemplate-",     "-ffile-prefix-map=", "-Wno-"};
+      "-std=",           "-stdlib=",      "--sysroot=",    "--gcc-",          "-fsigned-char",
+      "-funsigned-char", "-fshort-enums", "-fpack-struct", "-fms-extensions", "-fno-exceptions",
+      "-fno-rtti",       "-fwrapv",       "-fconstexpr-",  "-ftemplate-",     "-ffile-prefix-map=",
+      "-Wno-",           "-Wp,-D",        "-Wp,-U",        "-march=",         "-mavx",
+      "-mno-avx",        "-msse",         "-mssse",        "-mfma",           "-mf16c",
+      "-mbmi",           "-mpopcnt"};
   Command shared;
+  // GCC's version: with a later one, <omp.h> needs the directives, which this side cannot have.
+  if (std::ranges::any_of(host, [](const std::string& word) {
+        return word == "-fopenmp" || word.starts_with("-fopenmp=");
+      }))
+    shared.emplace_back("-D_OPENMP=201511");
   for (size_t i = 0; i < host.size(); ++i) {
     const auto begins = [&](const char* prefix) { return host[i].starts_with(prefix); };
     if (!std::ranges::any_of(withValue, begins) && !std::ranges::any_of(alone, begins)) continue;
@@ -128,6 +140,20 @@ Command sharedWithDevice(const Command& host) {
   return shared;
 }
 
+bool isToolkit(const std::string& folder) {
+  std::error_code ignored;
+  return std::filesystem::exists(folder + "/crt/host_defines.h", ignored);
+}
+
+/// The folders that reach the compiler past us. Named again as the system's, one moves to the end.
+Command indirectFolders(const Flags& flags) {
+  Command folders = split(environmentValue("CPATH"), ':');
+  for (const std::string& item : flags.values("Xcompiler"))
+    for (const std::string& word : toolWords(item))
+      folders.push_back(word.starts_with("-I") ? word.substr(2) : word);
+  return folders;
+}
+
 Command preprocessorFlags(const Flags& flags) {
   Command words;
   for (const Flag& flag : flags.all()) {
@@ -135,9 +161,10 @@ Command preprocessorFlags(const Flags& flags) {
         flag.name != "include")
       continue;
     // A makefile may name a toolkit's headers, which must not hide ours.
-    const bool isToolkit = std::filesystem::exists(flag.value + "/crt/host_defines.h");
-    words += {isToolkit ? "-idirafter" : fmt::format("-{}", flag.name), flag.value};
+    words += {isToolkit(flag.value) ? "-idirafter" : fmt::format("-{}", flag.name), flag.value};
   }
+  for (const std::string& folder : indirectFolders(flags))
+    if (isToolkit(folder)) words += {"-idirafter", folder};
   if (flags.value("default-stream") == "per-thread")
     words.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
   words += {"-isystem", headerFolder()};
@@ -175,7 +202,8 @@ Command cudaFlags(const Flags& flags, const ClangOptions& options) {
                    "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
                    "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
                    "-D__CUDACC__=1", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
-                   "-D__CUDACC_VER_BUILD__=0", "-D__HEDDLE_CC__=1"};
+                   "-D__CUDACC_VER_BUILD__=0", "-D__CUDA_API_VER_MAJOR__=13",
+                   "-D__CUDA_API_VER_MINOR__=0", "-D__HEDDLE_CC__=1"};
   std::string list;
   for (const Target& target : options.targets) list += fmt::format(",{}0", target.number);
   words.push_back("-D__CUDA_ARCH_LIST__=" + list.substr(1));
@@ -214,6 +242,7 @@ ClangOptions::ClangOptions(const Flags& flags) {
   targets = chooseTargets(flags);
   separate = flags.has("dc") || (!flags.has("dw") && flags.truth("rdc", false));
   keepsFunctions = separate || flags.has("keep-device-functions");
+  keepsAbi = keepsFunctions && flags.hasAny({"ptx", "fatbin"});
   optimises = !flags.has("G") || flags.has("dopt");
 
   preprocessor = preprocessorFlags(flags);
@@ -223,6 +252,7 @@ ClangOptions::ClangOptions(const Flags& flags) {
 
   // CUDA code reads floats as vectors and as integers, and leaves out returns, and nvcc lets it.
   device = {optimises ? "-O3" : "-O0", "-fno-strict-aliasing", "-fno-strict-return"};
+  device.emplace_back("-fno-strict-float-cast-overflow"); // See conversions.h.
   device += sharedWithDevice(host);
   if (flags.hasAny({"G", "lineinfo"})) device.emplace_back("-gline-directives-only");
   backEnd = {optimises ? "-O3" : "-O0"};

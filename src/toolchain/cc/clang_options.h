@@ -16,6 +16,7 @@ struct ClangOptions {
   std::vector<Target> targets;
   bool separate = false;       ///< -rdc
   bool keepsFunctions = false; ///< Even device functions that no kernel calls.
+  bool keepsAbi = false;       ///< Since another compiler's PTX may call those.
   bool optimises = true;       ///< Device code.
 
   Command preprocessor;  ///< For sources of every language.

@@ -1,5 +1,7 @@
 #include "toolchain/cc/device_ir.h"
 
+#include "toolchain/cc/class_arguments.h"
+#include "toolchain/cc/conversions.h"
 #include "toolchain/cc/grid_constants.h"
 #include "toolchain/cc/text.h"
 
@@ -14,14 +16,17 @@ namespace {
 
 constexpr size_t unusedNode = 1'000'000'000; ///< Past the numbers of clang's own metadata.
 
-void hideFunctions(Lines& lines) {
+std::set<std::string> kernelsOf(const Lines& lines) {
   std::set<std::string> kernels;
   for (const std::string& line : lines)
-    if (line.starts_with('!') && contains(line, ", !\"kernel\", "))
+    if (line.starts_with('!') ? contains(line, ", !\"kernel\", ") : contains(line, " ptx_kernel "))
       kernels.insert(firstGlobal(line));
+  return kernels;
+}
+
+void hideFunctions(Lines& lines, const std::set<std::string>& kernels) {
   for (std::string& line : lines)
-    if (line.starts_with("define dso_local ") && !contains(line, " ptx_kernel ") &&
-        !kernels.contains(firstGlobal(line)))
+    if (line.starts_with("define dso_local ") && !kernels.contains(firstGlobal(line)))
       replace(line, "dso_local", "internal");
 }
 
@@ -75,9 +80,12 @@ void markManaged(Lines& lines) {
 
 } // namespace
 
-std::string prepareDeviceIr(std::string_view ir, bool keepsFunctions) {
+std::string prepareDeviceIr(std::string_view ir, const ClangOptions& options) {
   Lines lines = split(ir, '\n');
-  if (!keepsFunctions) hideFunctions(lines);
+  const std::set<std::string> kernels = kernelsOf(lines);
+  if (!options.keepsFunctions) hideFunctions(lines, kernels);
+  if (!options.keepsAbi) passClassesInPlace(lines, kernels, options.separate);
+  widenConversions(lines);
   followRenamedStatics(lines);
   dropUnusedReferences(lines);
   markManaged(lines);

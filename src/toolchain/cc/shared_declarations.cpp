@@ -90,6 +90,11 @@ bool mendAlignment(std::string& text, size_t at) {
   return true;
 }
 
+// An attribute after them would be lost in the template's argument.
+bool areExtents(std::string_view text) {
+  return text.empty() || (text.starts_with('[') && text[text.find_last_not_of(blanks)] == ']');
+}
+
 // Each variable goes into a union, which constructs nothing, and its name becomes a reference.
 bool mendConstructor(std::string& text, size_t name) {
   const size_t start = text.rfind("__shared__", name), end = text.find(';', name);
@@ -97,6 +102,7 @@ bool mendConstructor(std::string& text, size_t name) {
   std::string statement = text.substr(start, end - start);
   const auto lines = static_cast<size_t>(std::ranges::count(statement, '\n'));
   std::ranges::replace(statement, '\n', ' ');
+  std::ranges::replace(statement, '\r', ' ');
   const std::string_view head = std::string_view(statement).substr(0, name - start);
   const std::string_view type = afterSpecifiers(head);
   if (type.empty() || statement.find_first_of(";{}=#") != none || contains(statement, "//") ||
@@ -107,7 +113,7 @@ bool mendConstructor(std::string& text, size_t name) {
   for (const std::string& item : itemsOf(std::string_view(statement).substr(head.size()))) {
     const std::string_view variable = wordAt(withoutBlanks(item));
     const std::string_view extents = withoutBlanks(withoutBlanks(item).substr(variable.size()));
-    if (variable.empty() || (!extents.empty() && !extents.starts_with('['))) return false;
+    if (variable.empty() || !areExtents(extents)) return false;
     mended += fmt::format(
         "{0}::__heddle::Unbuilt<{1}{2}> {3}__; static constexpr auto& {3} = {3}__.value;",
         head.substr(0, head.size() - type.size()), type, extents, variable);

@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "toolchain/cc/conversions.h"
 #include "toolchain/cc/device_ir.h"
 #include "toolchain/cc/device_symbols.h"
 #include "toolchain/cc/fatbin_writer.h"
@@ -53,6 +54,19 @@ void requireWhole(const std::string& ptx, const fs::path& source) {
        source.native(), demangle(*symbols.needed.begin()));
 }
 
+// On the device it has 8 bytes, where nvcc gives it the host's 16.
+void warnOfLongDoubles(std::string_view host, std::string_view device, const fs::path& source) {
+  for (const std::string& line : split(host.substr(0, host.find("\ndefine ")), '\n')) {
+    if (!line.starts_with('%') || !contains(line, "x86_fp80")) continue;
+    const std::string type = line.substr(0, line.find(" = type "));
+    if (contains(device, fmt::format("\n{} = type ", type)))
+      logWarning(fmt::format(
+          "{}: {} holds a long double, so clang lays it out differently on the "
+          "host and on the device; use double",
+          source.native(), type.substr(type.find('.') + 1, type.rfind('"') - type.find('.') - 1)));
+  }
+}
+
 } // namespace
 
 Command Source::cudaCommand() const {
@@ -68,8 +82,11 @@ Command Source::cudaCommand() const {
 
 // The host's side sees device code too, and gives the warnings for both.
 Command Source::deviceCommand(const Target& target) const {
-  return cudaCommand() + build_.options.device +
-         Command{deviceOnly, "--cuda-gpu-arch=sm_" + target.name(), ptxVersion, "-w"};
+  Command command = cudaCommand() + build_.options.device;
+  if (!target.suffix.empty())
+    for (const char* name : {"SPECIFIC", "FAMILY_SPECIFIC"})
+      command.push_back(fmt::format("-D__CUDA_ARCH_{}__={}0", name, target.number));
+  return command + Command{deviceOnly, "--cuda-gpu-arch=sm_" + target.name(), ptxVersion, "-w"};
 }
 
 Command Source::hostCommand() const {
@@ -134,10 +151,11 @@ std::string Source::ptx(const Target& target) {
                           options.backEnd;
 
   translate(deviceCommand(target) + unoptimised() + Command{"-S", "-emit-llvm"}, fresh);
-  workspace.write(fresh, prepareDeviceIr(workspace.read(fresh), options.keepsFunctions));
+  deviceIr_ = prepareDeviceIr(workspace.read(fresh), options);
+  workspace.write(fresh, deviceIr_);
   workspace.run(backEnd + Command{"-emit-llvm", fresh, "-o", optimised});
   InlinedLines lines;
-  const std::string ir = lines.number(workspace.read(optimised));
+  const std::string ir = lines.number(lowerConversions(workspace.read(optimised)));
   workspace.write(optimised, ir);
   workspace.run(backEnd + unoptimised() + Command{optimised, "-o", output});
   std::string text =
@@ -172,7 +190,9 @@ void Source::writeObject(const fs::path& output) {
   if (workspace.isDry()) texts.clear();
   if (!options.separate)
     for (const std::string& text : std::exchange(texts, {})) requireWhole(text, path_);
-  workspace.write(ir, prepareHostIr(workspace.read(ir), texts));
+  const std::string hostIr = workspace.read(ir);
+  if (!build_.flags.has("w")) warnOfLongDoubles(hostIr, deviceIr_, path_);
+  workspace.write(ir, prepareHostIr(hostIr, texts));
   workspace.run(Command{build_.clang, noToolkit} + options.host +
                 Command{"-Qunused-arguments", "-w", "-c", ir, "-o", output});
 }

@@ -53,6 +53,7 @@ private:
   Language language_;
   std::vector<std::filesystem::path> inputs_;
   SharedDeclarations shared_;
+  std::string deviceIr_; ///< Of the last target.
 };
 
 } // namespace heddle::toolchain
