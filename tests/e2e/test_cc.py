@@ -68,6 +68,13 @@ def test_plain_arguments_and_conversions_cost_nothing_more(clang):
     ]
 
 
+@pytest.mark.parametrize("statement", ["*n = *x", "*x = *n"])
+def test_a_conversion_of_128_bits_is_refused(heddle, tmp_path, statement):
+    (tmp_path / "a.cu").write_text(f"__global__ void k(__int128* n, float* x) {{ {statement}; }}")
+    result = heddle("cc", "--compiler=clang", "-ptx", "a.cu", cwd=tmp_path)
+    assert_refused(result, FAILURE, "between __int128 and floating point")
+
+
 def test_a_long_double_that_both_sides_see_is_warned_of(heddle, tmp_path):
     (tmp_path / "a.cu").write_text("""
         struct Both { long double wide; int after; };

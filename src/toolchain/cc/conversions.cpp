@@ -1,5 +1,7 @@
 #include "toolchain/cc/conversions.h"
 
+#include "base/error.h"
+
 #include <fmt/core.h>
 
 #include <optional>
@@ -33,6 +35,15 @@ std::optional<Conversion> conversionIn(std::string_view line) {
                     .bits = numberAfter(name[3], "i")};
 }
 
+// The back end would crash, for want of a library to call.
+void refuseWide(std::string_view line) {
+  if (!line.starts_with("  %") || !contains(line, " i128")) return;
+  for (const char* opcode : {"= fptosi ", "= fptoui ", "= sitofp ", "= uitofp "})
+    if (contains(line, opcode))
+      fail(ErrorKind::Unsupported, "clang cannot convert between __int128 and floating point in "
+                                   "device code; convert each half, or use nvcc");
+}
+
 } // namespace
 
 void widenConversions(Lines& lines) {
@@ -50,8 +61,10 @@ void widenConversions(Lines& lines) {
 
 std::string lowerConversions(std::string_view ir) {
   Lines lines = split(ir, '\n');
-  for (std::string& line : lines)
+  for (std::string& line : lines) {
     if (const auto found = conversionIn(line); found && found->bits >= 32) line = found->plain();
+    refuseWide(line);
+  }
   return joined(lines);
 }
 

@@ -11,6 +11,7 @@ namespace heddle::toolchain {
 void widenConversions(Lines& lines);
 
 /// After it: PTX's own instruction saturates, and the back end would add comparisons to it.
+/// Throws Error{Unsupported} if one of 128 bits is left.
 std::string lowerConversions(std::string_view ir);
 
 } // namespace heddle::toolchain
