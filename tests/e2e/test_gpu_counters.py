@@ -67,3 +67,11 @@ def test_only_launches_that_data_steers_are_left_out_of_a_long_run(gpu):
     for index, launch in enumerate(gathers):
         if "uncounted" not in launch:
             assert launch["counters"]["global_load_sectors"] == 1 + (4, 32)[index % 2]
+
+
+def test_a_kernel_that_recurses_is_timed_and_listed(gpu):
+    source = """__device__ __noinline__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        __global__ void each(int* out) { out[threadIdx.x] = fib(threadIdx.x % 8); }
+        int main() { int* p; cudaMalloc(&p, 128); each<<<1, 32>>>(p); return cudaFree(p); }"""
+    [launch] = gpu.profile(gpu.build(source))["launches"]
+    assert "it recurses" in launch["uncounted"]

@@ -182,7 +182,7 @@ std::optional<std::string> Excerpt::substitute(const Operand& name, const ptx::M
   return name.bits == 0 ? renamed : fmt::format("{}+{}", renamed, static_cast<int64_t>(name.bits));
 }
 
-bool Excerpt::hasOpenStack() const {
+bool Excerpt::recurses() const {
   // Parts are taken away once nothing that is left calls them. A cycle stays.
   std::vector<size_t> callers(parts.size());
   for (const Part& part : parts)
@@ -191,7 +191,7 @@ bool Excerpt::hasOpenStack() const {
   for (size_t next = 0; next < gone.size(); ++next)
     for (const size_t callee : parts[gone[next]].callees)
       if (--callers[callee] == 0) gone.push_back(callee);
-  return allocatesOnStack_ || gone.size() != parts.size();
+  return gone.size() != parts.size();
 }
 
 } // namespace heddle::gpu

@@ -47,8 +47,9 @@ public:
   /// What an operand of `from` becomes, with its offset. Empty if it stays as it is.
   std::optional<std::string> substitute(const ptx::Operand& name, const ptx::Module& from) const;
 
+  bool recurses() const;
   /// Whether the stack's depth is known only as it runs.
-  bool hasOpenStack() const;
+  bool hasOpenStack() const { return allocatesOnStack_ || recurses(); }
 
 private:
   class Reader;

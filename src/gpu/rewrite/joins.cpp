@@ -121,12 +121,6 @@ std::vector<Joins> findJoins(Draft& draft, const ptx::Program& program) {
   std::vector<Joins> joins;
   joins.reserve(joiners.size());
   for (Joiner& joiner : joiners) joins.push_back(joiner.run(callees));
-  // Lanes at different depths of a recursion could be taken for one group.
-  if (draft.excerpt().hasOpenStack())
-    for (Joins& each : std::span(joins).subspan(1)) {
-      each.starts.clear();
-      each.followCalls = false;
-    }
   return joins;
 }
 

@@ -1,6 +1,8 @@
 #include "gpu/profile/counting/counted_kernel.h"
 
+#include "base/error.h"
 #include "gpu/real_driver.h"
+#include "gpu/rewrite/excerpt.h"
 #include "machine/float_environment.h"
 #include "profile/kernel/grid_profile.h"
 #include "profile/registers.h"
@@ -12,6 +14,9 @@ namespace heddle::gpu::counting {
 std::shared_ptr<CountedKernel> CountedKernel::of(std::shared_ptr<Kernel> kernel) {
   const machine::DefaultFloatEnvironment environment;
   Draft draft(*kernel->program, kernel->entry);
+  // Lanes at different depths meet at one vote, and an H100 can hang there.
+  if (draft.excerpt().recurses())
+    fail(ErrorKind::Unsupported, "it recurses; profile it without --gpu for its counters");
   isa::LoweredKernel lowered = isa::lowerKernel(*kernel->program, kernel->entry, true);
   return std::make_shared<CountedKernel>(std::move(kernel), std::move(lowered), draft);
 }
