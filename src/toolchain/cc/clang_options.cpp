@@ -258,6 +258,8 @@ ClangOptions::ClangOptions(const Flags& flags) {
   backEnd = {optimises ? "-O3" : "-O0"};
   // Like nvcc: whole loops of some 64 rounds, so that their arrays stay in registers, and else 4.
   backEnd += {"-mllvm", "-unroll-threshold=1500", "-mllvm", "-unroll-max-count=4"};
+  // However small its body, a longer loop would only slow the JIT down.
+  backEnd += {"-mllvm", "-unroll-full-max-count=256"};
   addFloatingPoint(flags, *this);
 
   for (const std::string& item : flags.values("Xptxas"))
