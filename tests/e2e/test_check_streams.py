@@ -119,7 +119,7 @@ def test_says_when_it_stops_watching(heddle, streams):
 def test_memory_does_not_grow_with_launches(heddle, streams):
     checked = check(heddle, streams, "manyLaunches")
     assert_silent(checked)
-    assert int(checked.stdout) < 8192  # Kilobytes, over the last 70,000. Queues come and go.
+    assert int(checked.stdout) < 8192  # Kilobytes, over the last 70,000.
 
 
 @pytest.mark.parametrize(("only", "case"), [("memory", "copyBack"), ("race", "unorderedFree")])
