@@ -14,6 +14,23 @@
 namespace heddle::driver {
 namespace {
 
+/// A callback that hears of a fault may call `exit`, as GCC's does. The program's exit handlers may
+/// then need a lock, which another thread holds while it waits for the stream.
+///
+/// A thread's first call takes the dynamic loader's lock, which a library's constructor holds.
+void abandonOnExit(Progress* progress) {
+  thread_local struct OnExit {
+    Progress* progress = nullptr;
+    ~OnExit() {
+      if (progress != nullptr) progress->abandon();
+    }
+  } onExit;
+  onExit.progress = progress;
+}
+
+} // namespace
+namespace {
+
 constexpr uint64_t longestQueue = 4096;
 
 } // namespace
@@ -92,7 +109,11 @@ void Stream::perform(Task& task) {
     if (task.turnIsAwaited) Driver::get().order->hostWaited(position_->clock);
   }
   timeline::Cursor* const cursor = task.cursor.end != 0 ? &task.cursor : nullptr;
+  const bool mayExit =
+      std::holds_alternative<HostCall>(task.operation) && context_->fault() != CUDA_SUCCESS;
+  if (mayExit) abandonOnExit(done_.get());
   execute(task.operation, {*context_, priority_, position_.get(), cursor});
+  if (mayExit) abandonOnExit(nullptr);
   if (cursor != nullptr) recordJoin(cursor->end, cursor->after);
   if (position_) *task.clock = position_->clock;
   task.submission.reset();
@@ -106,15 +127,6 @@ void Stream::close() {
 }
 
 void Stream::work() {
-  // A callback that hears of a fault may call `exit`, as GCC's does. The program's exit handlers
-  // may then need a lock, which another thread holds while it waits for this stream.
-  thread_local struct OnExit {
-    Stream* stream = nullptr;
-    ~OnExit() {
-      if (stream != nullptr && stream->context_->fault() != CUDA_SUCCESS) stream->done_->abandon();
-    }
-  } onExit;
-  onExit.stream = this;
   for (std::vector<Task> batch;; batch.clear()) {
     const uint64_t seen = news_.value();
     {
@@ -122,7 +134,6 @@ void Stream::work() {
       batch.swap(queue_);
       if (batch.empty() && closed_) {
         hasThread_ = false;
-        onExit.stream = nullptr;
         return;
       }
     }
