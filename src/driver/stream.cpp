@@ -28,8 +28,6 @@ void abandonOnExit(Progress* progress) {
   onExit.progress = progress;
 }
 
-} // namespace
-namespace {
 
 constexpr uint64_t longestQueue = 4096;
 

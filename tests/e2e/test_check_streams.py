@@ -117,7 +117,8 @@ def test_says_when_it_stops_watching(heddle, streams):
 
 
 def test_memory_does_not_grow_with_launches(heddle, streams):
-    checked = check(heddle, streams, "manyLaunches")
+    # The JIT would be loaded at some point on the way, and takes 10 MB.
+    checked = check(heddle, "--tier", "interpreter", streams, "manyLaunches")
     assert_silent(checked)
     assert int(checked.stdout) < 8192  # Kilobytes, over the last 70,000.
 
