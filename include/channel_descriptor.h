@@ -23,14 +23,14 @@ template <cudaChannelFormatKind> inline cudaChannelFormatDesc cudaCreateChannelD
   }
 #define HEDDLE_TYPES(T, stem, bits, kind)                                                          \
   HEDDLE_FORMAT_OF(T, 1, bits, kind)                                                               \
-  HEDDLE_FORMAT_OF(stem##1, 1, bits, kind) HEDDLE_FORMAT_OF(stem##2, 2, bits, kind)                \
-      HEDDLE_FORMAT_OF(stem##4, 4, bits, kind)
+  HEDDLE_FORMAT_OF(stem##1, 1, bits, kind)                                                         \
+  HEDDLE_FORMAT_OF(stem##2, 2, bits, kind) HEDDLE_FORMAT_OF(stem##4, 4, bits, kind)
 #define HEDDLE_KIND(kind, channels, bits)                                                          \
   HEDDLE_FORMAT_OF(cudaChannelFormatKind##kind, channels, bits, kind)
 #define HEDDLE_NORMALIZED(sign, bits)                                                              \
   HEDDLE_KIND(sign##Normalized##bits##X1, 1, bits)                                                 \
   HEDDLE_KIND(sign##Normalized##bits##X2, 2, bits)                                                 \
-      HEDDLE_KIND(sign##Normalized##bits##X4, 4, bits)
+  HEDDLE_KIND(sign##Normalized##bits##X4, 4, bits)
 
 #ifdef __CHAR_UNSIGNED__
 HEDDLE_FORMAT_OF(char, 1, 8, Unsigned)

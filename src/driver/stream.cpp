@@ -28,7 +28,6 @@ void abandonOnExit(Progress* progress) {
   onExit.progress = progress;
 }
 
-
 constexpr uint64_t longestQueue = 4096;
 
 } // namespace

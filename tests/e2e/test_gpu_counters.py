@@ -70,7 +70,8 @@ def test_only_launches_that_data_steers_are_left_out_of_a_long_run(gpu):
 
 
 def test_a_kernel_that_recurses_is_timed_and_listed(gpu):
-    source = """__device__ __noinline__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+    source = """
+        __device__ __noinline__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
         __global__ void each(int* out) { out[threadIdx.x] = fib(threadIdx.x % 8); }
         int main() { int* p; cudaMalloc(&p, 128); each<<<1, 32>>>(p); return cudaFree(p); }"""
     [launch] = gpu.profile(gpu.build(source))["launches"]

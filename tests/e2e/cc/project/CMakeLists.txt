@@ -6,5 +6,5 @@ set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
 
 add_library(scale STATIC scale.cu)
 target_compile_definitions(scale PRIVATE FACTOR=3)
-add_executable(app main.cu seven.cpp)
+add_executable(app main.cu seven.cc)
 target_link_libraries(app PRIVATE scale CUDA::cudart)

@@ -7,7 +7,7 @@ libscale.a: scale.o
 	$(NVCC) -lib $^ -o $@
 %.o: %.cu
 	$(NVCC) $(FLAGS) -dc $< -o $@
-%.o: %.cpp
+%.o: %.cc
 	$(NVCC) $(FLAGS) -c $< -o $@
 
 -include *.d
