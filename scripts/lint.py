@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tidy import Tidy, Unit, read_units
-from workspace import ROOT, development_cache
+from workspace import ROOT, development_cache, install_once
 
 CLANG_FORMAT = "clang-format-19"
 PYTHON_TOOLS = ("mypy==1.18.2", "ruff==0.14.0")
@@ -32,12 +32,7 @@ def python_tool(name: str) -> Path:
     """A linter at its pinned version, installed on first use."""
     packages = PYTHON_TOOLS + TYPED_IMPORTS
     folder = development_cache() / "-".join(packages).replace("==", "-")
-    if not (folder / "complete").exists():
-        print(f"lint: installing {' and '.join(PYTHON_TOOLS)} into {folder}", flush=True)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True)
-        (folder / "complete").touch()
-    return folder / "bin" / name
+    return install_once(folder, *packages) / name
 
 
 def passes(command: Sequence[str | Path], files: Sequence[Path]) -> bool:

@@ -1,7 +1,10 @@
 """What the scripts and the tests need to know about the checkout."""
 
+import fcntl
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +15,19 @@ def development_cache() -> Path:
     """Where results that are slow to make are kept, for all checkouts."""
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return caches / "heddle-dev"
+
+
+def install_once(folder: Path, *arguments: str | Path) -> Path:
+    """The `bin` of a Python environment in `folder`, which has what pip installs with these."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f"{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "complete").exists():
+            print(f"installing Python packages into {folder}", flush=True)
+            subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+            subprocess.run([folder / "bin/pip", "install", "--quiet", *arguments], check=True)
+            (folder / "complete").touch()
+    return folder / "bin"
 
 
 def includes(file: Path) -> list[str]:

@@ -1,12 +1,10 @@
 """Python environments with a client's wheels, installed from PyPI as its users would."""
 
-import fcntl
 import hashlib
-import subprocess
 import sys
 from pathlib import Path
 
-from workspace import development_cache
+from workspace import development_cache, install_once
 
 PROGRAMS = Path(__file__).parent / "clients"
 
@@ -16,13 +14,4 @@ def python_with(client):
     requirements = PROGRAMS / "requirements" / f"{client}.txt"
     key = hashlib.sha256(requirements.read_bytes() + sys.version.encode()).hexdigest()[:12]
     folder = development_cache() / "clients" / f"{client}-{key}"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    python = folder / "bin/python"
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "complete").exists():
-            subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-            install = ["-m", "pip", "install", "--quiet", "--no-compile", "-r", requirements]
-            subprocess.run([python, *install], check=True)
-            (folder / "complete").touch()
-    return python
+    return install_once(folder, "--no-compile", "-r", requirements) / "python"
