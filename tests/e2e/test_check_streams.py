@@ -120,7 +120,7 @@ def test_memory_does_not_grow_with_launches(heddle, streams):
     # The JIT would be loaded at some point on the way, and takes 10 MB.
     checked = check(heddle, "--tier", "interpreter", streams, "manyLaunches")
     assert_silent(checked)
-    assert int(checked.stdout) < 8192  # Kilobytes, over the last 70,000.
+    assert int(checked.stdout) < 8192  # Kilobytes, over the last 70,000. Queues come and go.
 
 
 @pytest.mark.parametrize(("only", "case"), [("memory", "copyBack"), ("race", "unorderedFree")])

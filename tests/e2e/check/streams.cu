@@ -402,17 +402,10 @@ CASE(busyBeside) {
   opened = true;
   cudaFree(large);
 }
-/// Keeps a stream's queue short, with no call that synchronises.
-void letCatchUp(cudaStream_t stream) {
-  opened = false;
-  cudaLaunchHostFunc(stream, [](void*) { opened = true; }, nullptr);
-  while (!opened) usleep(100);
-}
 CASE(manyLaunches) {
   long early = 0;
   for (int i = 0; i < 100'000; ++i) {
     produce<<<1, 1, 0, i % 2 ? a : b>>>(data + i % n);
-    if (i % 1000 < 2) letCatchUp(i % 2 ? a : b);
     if (i == 30'000) early = peakKilobytes();
   }
   printf("%ld\n", peakKilobytes() - early);

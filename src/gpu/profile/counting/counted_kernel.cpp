@@ -14,7 +14,7 @@ namespace heddle::gpu::counting {
 std::shared_ptr<CountedKernel> CountedKernel::of(std::shared_ptr<Kernel> kernel) {
   const machine::DefaultFloatEnvironment environment;
   Draft draft(*kernel->program, kernel->entry);
-  // Lanes at different depths meet at one vote, and an H100 can hang there.
+  // The twin of such a kernel can hang an H100, for a reason that is not known.
   if (draft.excerpt().recurses())
     fail(ErrorKind::Unsupported, "it recurses; profile it without --gpu for its counters");
   isa::LoweredKernel lowered = isa::lowerKernel(*kernel->program, kernel->entry, true);
