@@ -23,6 +23,13 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 # Contraction would change the bits that the interpreter computes.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers -Werror)
 
+set(HEDDLE_SANITIZERS "" CACHE STRING "What to give -fsanitize=, such as address,undefined")
+if(HEDDLE_SANITIZERS)
+  # GCC's warnings go astray in instrumented code.
+  add_compile_options(-fsanitize=${HEDDLE_SANITIZERS} -fno-sanitize-recover=all -O1 -g1 -w)
+  add_link_options(-fsanitize=${HEDDLE_SANITIZERS})
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
