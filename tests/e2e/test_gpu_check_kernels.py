@@ -15,7 +15,7 @@ from test_check_kernels import BY_CHECK, FIELDS, MEMORY, RACES, assert_only
 UNSEEN = {
     *("heapOverrun", "heapAfterFree", "heapUnwritten", "peerHasExited"),
     *("asIndex", "printed", "storedInManaged", "throughAsyncCopy", "throughFragment"),
-    *("exclusiveScan", "atomicBits", "halfWarpSync", "barrierInsideTest"),
+    *("exclusiveScan", "atomicBits", "halfWarpSync", "barrierInsideTest", "throughCall"),
     # What a GPU does with these two is undefined.
     *("heapFreedTwice", "maskNamesAbsentLanes"),
 }

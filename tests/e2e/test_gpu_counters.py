@@ -69,10 +69,24 @@ def test_only_launches_that_data_steers_are_left_out_of_a_long_run(gpu):
             assert launch["counters"]["global_load_sectors"] == 1 + (4, 32)[index % 2]
 
 
-def test_a_kernel_that_recurses_is_timed_and_listed(gpu):
-    source = """
-        __device__ __noinline__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
-        __global__ void each(int* out) { out[threadIdx.x] = fib(threadIdx.x % 8); }
-        int main() { int* p; cudaMalloc(&p, 128); each<<<1, 32>>>(p); return cudaFree(p); }"""
-    [launch] = gpu.profile(gpu.build(source))["launches"]
+RECURSION = """
+    __device__ __noinline__ int fib(int n, int* out) {
+      if (n < 2) return n;
+      const int sum = fib(n - 1, out) + fib(n - 2, out);
+      EACH_CALL;
+      return out[threadIdx.x] = sum;
+    }
+    __global__ void each(int* out) { fib(threadIdx.x % 8, out); }
+    int main() { int* p; cudaMalloc(&p, 384); each<<<1, 96>>>(p); return cudaFree(p); }"""
+
+
+def test_lanes_are_together_again_after_a_recursive_call(gpu):
+    [launch] = gpu.profile(gpu.build(RECURSION.replace("EACH_CALL", "")))["launches"]
+    # Each warp follows the calls of fib(7), of which 20 store.
+    assert launch["counters"]["global_store_requests"] == 3 * 20
+
+
+def test_a_recursion_that_may_wait_is_timed_and_listed(gpu):
+    program = gpu.build(RECURSION.replace("EACH_CALL", "__syncwarp(1U << threadIdx.x % 32)"))
+    [launch] = gpu.profile(program)["launches"]
     assert "it recurses" in launch["uncounted"]

@@ -16,7 +16,7 @@ struct Joins {
   bool followCalls = false;
 };
 
-/// For each of its routines, none of which may recurse.
+/// For each of its routines.
 std::vector<Joins> findJoins(Draft& draft, const ptx::Program& program);
 
 /// Whether it can wait for other threads to reach one of its kind.

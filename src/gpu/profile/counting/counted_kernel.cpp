@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "gpu/real_driver.h"
 #include "gpu/rewrite/excerpt.h"
+#include "gpu/rewrite/joins.h"
 #include "machine/float_environment.h"
 #include "profile/kernel/grid_profile.h"
 #include "profile/registers.h"
@@ -14,9 +15,10 @@ namespace heddle::gpu::counting {
 std::shared_ptr<CountedKernel> CountedKernel::of(std::shared_ptr<Kernel> kernel) {
   const machine::DefaultFloatEnvironment environment;
   Draft draft(*kernel->program, kernel->entry);
-  // The twin of such a kernel can hang an H100, for a reason that is not known.
-  if (draft.excerpt().recurses())
-    fail(ErrorKind::Unsupported, "it recurses; profile it without --gpu for its counters");
+  // Its groups would come from the GPU's own mask after each call, and in a recursion that hangs.
+  if (draft.excerpt().recurses() && !findJoins(draft, *kernel->program).front().followCalls)
+    fail(ErrorKind::Unsupported, "it recurses, and its functions may wait for other threads; "
+                                 "profile it without --gpu for its counters");
   isa::LoweredKernel lowered = isa::lowerKernel(*kernel->program, kernel->entry, true);
   return std::make_shared<CountedKernel>(std::move(kernel), std::move(lowered), draft);
 }
