@@ -3,13 +3,12 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "base/python_stack.h"
 #include "clients/folder.h"
 #include "clients/lines.h"
+#include "clients/scripts.h"
 #include "clients/triton.h"
 #include "ptx/cubin.h"
 
-#include <algorithm>
 #include <fmt/core.h>
 #include <mutex>
 
@@ -27,32 +26,6 @@ std::optional<fs::path> entryFor(std::string_view kind, std::string_view content
 void store(const fs::path& path, std::string_view contents) {
   fs::create_directories(path.parent_path());
   replaceFile(path, contents);
-}
-
-/// The Python files that the thread is in, and those on the command line.
-std::vector<std::string> scripts() {
-  constexpr size_t mostFrames = 16;
-  std::vector<std::string> files;
-  const auto add = [&](const std::string& file) {
-    if (file.ends_with(".py") && std::ranges::count(files, file) == 0) files.push_back(file);
-  };
-  for (const PythonFrame& frame : pythonStack(mostFrames)) add(frame.file);
-  for (const std::string& word : split(readFile("/proc/self/cmdline").value_or(""), '\0'))
-    add(word);
-  return files;
-}
-
-/// Where one of those has the source, word for word and just once.
-std::optional<SourceStart> findInScripts(std::string_view source) {
-  for (const std::string& file : scripts()) {
-    const std::string script = readFile(file).value_or("");
-    const size_t at = script.find(source);
-    if (at == std::string::npos || at != script.rfind(source)) continue;
-    const std::string_view before(script.data(), at);
-    return SourceStart{fs::absolute(file), static_cast<uint32_t>(std::ranges::count(before, '\n')),
-                       static_cast<uint32_t>(at - (before.rfind('\n') + 1))};
-  }
-  return std::nullopt;
 }
 
 /// NVRTC takes its source from memory, and the file that the lines name is seldom there.

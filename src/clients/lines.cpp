@@ -63,7 +63,7 @@ void movePlace(std::string& line, size_t at, uint32_t number, const SourceStart&
   int size = 0;
   if (std::sscanf(&line[at], "%u %u %u%n", &file, &row, &column, &size) != 3) return;
   if (file != number || row == 0) return;
-  if (row == 1 && column != 0) column += start.columns;
+  if (column != 0) column += row == 1 ? start.columns : start.indent;
   line.replace(at, size, fmt::format(" {} {} {}", file, row + start.lines, column));
 }
 

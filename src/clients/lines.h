@@ -13,7 +13,8 @@ namespace heddle::clients {
 /// How much of a file comes before a source that is embedded in it.
 struct SourceStart {
   std::string file;
-  uint32_t lines = 0, columns = 0;
+  uint32_t lines = 0;
+  uint32_t columns = 0, indent = 0; ///< Before its first line, and before each of the others.
 };
 
 /// The one `.file` with this last component. Empty if there are none, or several.

@@ -1,7 +1,9 @@
 """Kernels that are compiled as a program runs: CuPy's, Numba's and Triton's, and their like."""
 
 import importlib.util
+import re
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -63,6 +65,20 @@ def test_a_source_in_the_script_gets_its_lines_even_from_a_cached_cubin(
         place = overruns(checked)["shift"]
         assert_at(place, CTYPES, "// the read")
         assert place["stack"][1]["line"] == line_of(CTYPES, "// the write")
+
+
+def test_a_script_with_crlf_and_an_indented_source(gpu, with_compilers, tmp_path):
+    python, _, libraries = with_compilers
+    before, source, after = re.split(r'(?<=SOURCE = )(""".*?""")', CTYPES.read_text(), flags=re.S)
+    source = f"__import__('textwrap').dedent({textwrap.indent(source, 4 * ' ')})"
+    script = tmp_path / "saved.py"
+    script.write_text(before + source + after, newline="\r\n")
+    plain, saved = (
+        overruns(gpu.check(python, each, libraries, "nvrtc", 64))["shift"]
+        for each in (CTYPES, script)
+    )
+    assert_at(saved, script, "// the read")
+    assert saved["column"] == plain["column"] + 4
 
 
 @pytest.mark.parametrize("how", ["generated", "link-cubin"])

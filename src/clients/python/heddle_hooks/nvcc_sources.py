@@ -1,7 +1,7 @@
 """For clients that run nvcc on a file that they then delete: lines that the user can still read."""
 
+import ctypes
 import hashlib
-import linecache
 import os
 import sys
 import tempfile
@@ -18,17 +18,10 @@ def _can_name(path: Path) -> bool:
 
 def _find_in_scripts(source: str, scripts: Iterable[str]) -> tuple[Path, int] | None:
     """The first of the files that has the source just once, and the line where it starts."""
-    # A Python string may spell one backslash as two.
-    wanted = source.replace("\\", "").split("\n")
-    for script in scripts:
-        lines = [line.replace("\\", "") for line in linecache.getlines(script)]
-        starts = [
-            start
-            for start in range(len(lines) - len(wanted) + 1)
-            if all(text in lines[at] for at, text in enumerate(wanted, start))
-        ]
-        if len(starts) == 1 and Path(script).is_file() and _can_name(Path(script)):
-            return Path(script), starts[0] + 1
+    find = ctypes.CDLL("libcuda.so.1").heddleFindInScriptV1
+    for script in map(Path, scripts):
+        if _can_name(script) and (line := find(bytes(script), source.encode())):
+            return script, line
     return None
 
 
