@@ -1,6 +1,7 @@
 #include "runtime/copy_descriptions.h"
 
 #include "runtime/arrays.h"
+#include "runtime/registry.h"
 
 #include <algorithm>
 
@@ -109,6 +110,15 @@ CUDA_MEMCPY3D driverCopy(const cudaMemcpy3DParms& copy) {
   description.srcHeight = copy.srcPtr.ysize;
   description.srcZ = copy.srcPos.z;
   return description;
+}
+
+void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
+                   cudaMemcpyKind usual) {
+  const DeviceRange variable = Registry::get().variable(symbol);
+  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
+  require(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection);
+  return reinterpret_cast<void*>(variable.address + offset);
 }
 
 } // namespace heddle::runtime

@@ -33,4 +33,8 @@ CUresult copyRows(const Rows& to, const Rows& from, size_t width, size_t height,
 
 CUDA_MEMCPY3D driverCopy(const cudaMemcpy3DParms& copy);
 
+/// Where a copy finds its bytes of a variable. `usual` is the direction between the host and that.
+void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
+                   cudaMemcpyKind usual);
+
 } // namespace heddle::runtime

@@ -9,16 +9,6 @@
 namespace heddle::runtime {
 namespace {
 
-/// `usual` is the direction between the host and the symbol.
-void* within(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
-             cudaMemcpyKind usual) {
-  require(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection);
-  const DeviceRange variable = Registry::get().variable(symbol);
-  require(bytes <= variable.bytes && offset <= variable.bytes - bytes);
-  return reinterpret_cast<std::byte*>(variable.address) + offset;
-}
-
 void* pointerIn(CUmemorytype type, const void* host, CUdeviceptr device) {
   if (type == CU_MEMORYTYPE_ARRAY) return nullptr;
   return type == CU_MEMORYTYPE_HOST ? const_cast<void*>(host) : reinterpret_cast<void*>(device);
@@ -81,12 +71,14 @@ CUgraphNodeParams driverNode(void* to, const void* from, size_t bytes, cudaMemcp
 
 CUgraphNodeParams driverNode(const void* symbol, const void* from, size_t bytes, size_t offset,
                              cudaMemcpyKind kind, std::true_type) {
-  return driverNode(within(symbol, offset, bytes, kind, cudaMemcpyHostToDevice), from, bytes, kind);
+  return driverNode(partOfSymbol(symbol, offset, bytes, kind, cudaMemcpyHostToDevice), from, bytes,
+                    kind);
 }
 
 CUgraphNodeParams driverNode(void* to, const void* symbol, size_t bytes, size_t offset,
                              cudaMemcpyKind kind, std::false_type) {
-  return driverNode(to, within(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost), bytes, kind);
+  return driverNode(to, partOfSymbol(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost), bytes,
+                    kind);
 }
 
 cudaKernelNodeParams runtimeKernel(const CUDA_KERNEL_NODE_PARAMS& kernel) {
@@ -98,21 +90,20 @@ cudaKernelNodeParams runtimeKernel(const CUDA_KERNEL_NODE_PARAMS& kernel) {
           kernel.extra};
 }
 
-// The runtime counts an array's columns in elements, and the driver in bytes.
+// With an array, the runtime counts both sides' columns in its elements, and not in bytes.
 cudaMemcpy3DParms runtimeCopy(const CUDA_MEMCPY3D& copy) {
   CUarray from = copy.srcMemoryType == CU_MEMORYTYPE_ARRAY ? copy.srcArray : nullptr;
   CUarray to = copy.dstMemoryType == CU_MEMORYTYPE_ARRAY ? copy.dstArray : nullptr;
-  const size_t fromUnit = from != nullptr ? elementBytesOf(from) : 1;
-  const size_t toUnit = to != nullptr ? elementBytesOf(to) : 1;
+  const size_t unit = from || to ? elementBytesOf(from ? from : to) : 1;
   return {reinterpret_cast<cudaArray_t>(from),
-          {copy.srcXInBytes / fromUnit, copy.srcY, copy.srcZ},
+          {copy.srcXInBytes / unit, copy.srcY, copy.srcZ},
           {pointerIn(copy.srcMemoryType, copy.srcHost, copy.srcDevice), copy.srcPitch,
            copy.srcPitch, copy.srcHeight},
           reinterpret_cast<cudaArray_t>(to),
-          {copy.dstXInBytes / toUnit, copy.dstY, copy.dstZ},
+          {copy.dstXInBytes / unit, copy.dstY, copy.dstZ},
           {pointerIn(copy.dstMemoryType, copy.dstHost, copy.dstDevice), copy.dstPitch,
            copy.dstPitch, copy.dstHeight},
-          {copy.WidthInBytes / std::max(fromUnit, toUnit), copy.Height, copy.Depth},
+          {copy.WidthInBytes / unit, copy.Height, copy.Depth},
           kindOf(copy.dstMemoryType, copy.srcMemoryType)};
 }
 

@@ -1,6 +1,5 @@
 // Entry points that copy memory.
 #include "runtime/copy_descriptions.h"
-#include "runtime/registry.h"
 
 using namespace heddle;
 using namespace heddle::runtime;
@@ -55,20 +54,10 @@ cudaError_t copy3D(const cudaMemcpy3DPeerParms* copy, When when = {}) {
   });
 }
 
-/// `usual` is the direction between the host and the symbol.
-void* partOf(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
-             cudaMemcpyKind usual) {
-  const DeviceRange variable = Registry::get().variable(symbol);
-  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
-  require(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection);
-  return reinterpret_cast<void*>(variable.address + offset);
-}
-
 cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                          cudaMemcpyKind kind, When when = {}) {
   return withContext([&] {
-    void* to = partOf(symbol, offset, bytes, kind, cudaMemcpyHostToDevice);
+    void* to = partOfSymbol(symbol, offset, bytes, kind, cudaMemcpyHostToDevice);
     return copyLinear(to, from, bytes, kind, when);
   });
 }
@@ -76,7 +65,7 @@ cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, siz
 cudaError_t copyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                            cudaMemcpyKind kind, When when = {}) {
   return withContext([&] {
-    const void* from = partOf(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost);
+    const void* from = partOfSymbol(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost);
     return copyLinear(to, from, bytes, kind, when);
   });
 }

@@ -274,8 +274,9 @@ TEST_F(Runtime, CopyNodesGiveBackWhatTheyWereGiven) {
   const cudaChannelFormatDesc format{32, 0, 0, 0, cudaChannelFormatKindSigned};
   cudaArray_t array = nullptr;
   ASSERT_OK(cudaMallocArray(&array, &format, 4, 2));
-  int values[2][2] = {{1, 2}, {3, 4}};
-  const cudaMemcpy3DParms copy{.srcPtr = {values, 8, 8, 2},
+  int values[2][3] = {{0, 1, 2}, {0, 3, 4}};
+  const cudaMemcpy3DParms copy{.srcPos = {1, 0, 0},
+                               .srcPtr = {values, 12, 12, 2},
                                .dstArray = array,
                                .dstPos = {1, 0, 0},
                                .extent = {2, 2, 1},
