@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import find_nvcc
@@ -129,6 +130,50 @@ def test_dependencies(cc, tmp_path):
     assert cc("-c c.cpp -MMD -MT goal -MF rule").returncode == 0
     assert (tmp_path / "rule").read_text().startswith("goal : c.cpp")
     assert (tmp_path / "c.o").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "file", "targets"),
+    [("-c -MF rule", "rule", ["c.o", "f.o"]), ("-lib -o $x.a", "$x.d", ["$$x.a", "$$x.a"])],
+)
+def test_sources_that_share_a_file_of_rules(cc, tmp_path, flags, file, targets):
+    (tmp_path / "f.cpp").write_text('#include "$#.h"')
+    (tmp_path / "$#.h").touch()
+    assert cc(f"c.cpp f.cpp -MMD {flags}").returncode == 0
+    expected = "{} : c.cpp\n{} : f.cpp \\\n    $$\\#.h\n".format(*targets)
+    assert (tmp_path / file).read_text() == expected
+
+
+def test_a_rule_is_neither_lost_nor_written_over_a_source(cc, heddle, tmp_path):
+    for flags in "-MM", "-c -MMD":
+        assert_refused(cc(f"c.cpp {flags} -MF c.cpp"), FAILURE, "would overwrite the input c.cpp")
+    assert (tmp_path / "c.cpp").read_text() == ""
+    with Path("/dev/full").open("w") as full:
+        streams = {"capture_output": False, "stdout": full, "stderr": subprocess.PIPE}
+        result = heddle("cc", "--compiler=clang", "-MM", "c.cpp", cwd=tmp_path, **streams)
+    assert (result.returncode, "No space left" in result.stderr) == (FAILURE, True)
+
+
+def test_a_toolkits_header_that_nobody_asked_for(cc, tmp_path):
+    system = tmp_path / "system"
+    (system / "crt").mkdir(parents=True)
+    (system / "crt/host_defines.h").touch()
+    (system / "other.h").touch()
+    (system / "sdk.h").write_text("// A mock that says NVIDIA Corporation.")
+
+    def messages(text, flags):
+        (tmp_path / "c.cpp").write_text(text)
+        return cc(f"-c c.cpp {flags}", CPLUS_INCLUDE_PATH=system, CPATH=None).stderr
+
+    warning = (
+        f"warning: c.cpp: Heddle has no <sdk.h>, so it comes from NVIDIA's toolkit in {system}"
+    )
+    both = "#include <other.h>\n#include <sdk.h>\n"
+    for text, flags in (both, ""), (both, "-MMD"), (both + "#error", ""):
+        assert messages(text, flags).count(warning) == 1
+    assert (tmp_path / "c.d").read_text().startswith("c.o : c.cpp\n")
+    for text, flags in (both, f"-I{system}"), (both, "-w"), ("#include <other.h>", ""):
+        assert messages(text, flags) == ""
 
 
 def test_what_nvcc_is_given(cc, tmp_path):

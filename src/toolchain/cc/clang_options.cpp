@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "toolchain/cc/toolkit_headers.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/cccl.h"
 #include "toolchain/compilers.h"
@@ -140,11 +141,6 @@ Command sharedWithDevice(const Command& host) {
   return shared;
 }
 
-bool isToolkit(const std::string& folder) {
-  std::error_code ignored;
-  return std::filesystem::exists(folder + "/crt/host_defines.h", ignored);
-}
-
 /// The folders that reach the compiler past us. Named again as the system's, one moves to the end.
 Command indirectFolders(const Flags& flags) {
   Command folders = split(environmentValue("CPATH"), ':');
@@ -246,6 +242,8 @@ ClangOptions::ClangOptions(const Flags& flags) {
   optimises = !flags.has("G") || flags.has("dopt");
 
   preprocessor = preprocessorFlags(flags);
+  if (!flags.hasAny({"w", "dryrun"}) && std::ranges::none_of(preprocessor, isToolkit))
+    unaskedToolkits = toolkitsSearchedUnasked();
   standard = "-std=gnu" + flags.value("std", "c++17").substr(1);
   cuda = cudaFlags(flags, *this);
   host = hostFlags(flags);

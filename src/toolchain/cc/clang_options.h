@@ -26,6 +26,9 @@ struct ClangOptions {
   Command backEnd;       ///< From there to PTX.
   Command host;          ///< For all host code, and for the link.
   std::string assembler; ///< Left in the fatbin, for whatever turns its PTX into machine code.
+
+  /// Those whose headers deserve a warning (toolkit_headers.h). None if the user has named one.
+  std::vector<std::filesystem::path> unaskedToolkits;
 };
 
 } // namespace heddle::toolchain

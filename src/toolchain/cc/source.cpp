@@ -11,6 +11,7 @@
 #include "toolchain/cc/inlined_lines.h"
 #include "toolchain/cc/kernel_directives.h"
 #include "toolchain/cc/text.h"
+#include "toolchain/cc/toolkit_headers.h"
 #include "toolchain/cc/tools.h"
 #include "toolchain/cccl.h"
 #include "toolchain/compile.h"
@@ -42,6 +43,11 @@ std::string alignAllocations(std::string_view ptx) {
   for (std::string& line : lines)
     if (line.starts_with("\talloca.")) replace(line, ", 0;", ", 8;");
   return joined(lines);
+}
+
+/// Even the system's. With -MG, the rule names a header that is missing as the source did.
+std::vector<fs::path> allHeaders(const Command& command, const fs::path& source) {
+  return parseDependencies(runTool(command + Command{"-w", "-M", "-MG", source}).output);
 }
 
 void requireWhole(const std::string& ptx, const fs::path& source) {
@@ -115,22 +121,31 @@ void Source::run(const Command& command, const Command& files) {
     if (std::ranges::count(command, deviceOnly) != 0) return runMending(command + files);
     build_.workspace.run(command + files + shared_.flags());
   } catch (const ToolFailed&) {
-    // With -MG, the rule names a header that is missing as the source did.
-    explainMissingCccl(
-        parseDependencies(runTool(command + Command{"-w", "-M", "-MG", path_}).output));
+    const std::vector<fs::path> headers = allHeaders(command, path_);
+    noteHeaders(headers);
+    explainMissingCccl(headers);
     throw;
   }
+}
+
+void Source::noteHeaders(const std::vector<fs::path>& headers) {
+  if (!warnedOfToolkit_)
+    warnedOfToolkit_ = warnOfToolkitHeader(path_, headers, build_.options.unaskedToolkits);
 }
 
 void Source::translate(const Command& command, const fs::path& output) {
   const Flags& flags = build_.flags;
   const Command files = {path_, "-o", output};
-  if (!flags.hasAny({"M", "MM", "MD", "MMD"})) return run(command, files);
+  const bool watches = !build_.options.unaskedToolkits.empty();
+  if (!watches && !flags.hasAny({"M", "MM", "MD", "MMD"})) return run(command, files);
+
   const fs::path rule = build_.workspace.file(path_, "inputs");
-  const char* kind = flags.hasAny({"M", "MD"}) ? "-MD" : "-MMD";
-  run(command, Command{kind, "-MT", "inputs", "-MF", rule} + files);
-  for (fs::path& file : parseDependencies(build_.workspace.read(rule)))
-    if (std::ranges::count(inputs_, file) == 0) inputs_.push_back(std::move(file));
+  const bool listsAll = flags.hasAny({"M", "MD"}) || !flags.hasAny({"MM", "MMD"});
+  run(command, Command{listsAll ? "-MD" : "-MMD", "-MT", "inputs", "-MF", rule} + files);
+  const std::vector<fs::path> read = parseDependencies(build_.workspace.read(rule));
+  if (watches && !warnedOfToolkit_) noteHeaders(listsAll ? read : allHeaders(command, path_));
+  for (const fs::path& file : read)
+    if (std::ranges::count(inputs_, file) == 0) inputs_.push_back(file);
 }
 
 std::string Source::ptx(const Target& target) {

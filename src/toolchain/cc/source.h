@@ -35,7 +35,7 @@ public:
   /// Only finds the files that it includes.
   void scan();
 
-  /// The files that the steps so far have read, if a flag asks for dependencies.
+  /// The files that the steps so far have read; for certain only if a flag asks for dependencies.
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
 
 private:
@@ -47,11 +47,13 @@ private:
   void translate(const Command& command, const std::filesystem::path& output);
   void run(const Command& command, const Command& files);
   void runMending(const Command& command);
+  void noteHeaders(const std::vector<std::filesystem::path>& headers);
 
   Build& build_;
   std::filesystem::path path_;
   Language language_;
   std::vector<std::filesystem::path> inputs_;
+  bool warnedOfToolkit_ = false;
   SharedDeclarations shared_;
   std::string deviceIr_; ///< Of the last target.
 };

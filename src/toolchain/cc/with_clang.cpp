@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <map>
 #include <unistd.h>
+#include <utility>
 
 namespace heddle::toolchain {
 namespace {
@@ -54,13 +56,17 @@ fs::path inOutputFolder(const Flags& flags, const fs::path& name) {
   return fs::path(flags.value("odir")) / name;
 }
 
-fs::path outputFor(const Flags& flags, const fs::path& otherwise) {
-  fs::path output = flags.has("o") ? fs::path(flags.value("o")) : inOutputFolder(flags, otherwise);
+fs::path unlessInput(const Flags& flags, fs::path output) {
   std::error_code ignored;
   for (const std::string& input : flags.values(inputFlag))
     if (fs::equivalent(input, output, ignored))
       fail(ErrorKind::InvalidInput, "the output would overwrite the input {}", input);
   return output;
+}
+
+fs::path outputFor(const Flags& flags, const fs::path& otherwise) {
+  return unlessInput(flags, flags.has("o") ? fs::path(flags.value("o"))
+                                           : inOutputFolder(flags, otherwise));
 }
 
 fs::path withEnding(const fs::path& source, std::string_view ending) {
@@ -69,8 +75,11 @@ fs::path withEnding(const fs::path& source, std::string_view ending) {
 
 std::string forMake(const fs::path& file) {
   std::string text;
-  for (const char c : file.native())
-    text += c == ' ' || c == '#' ? std::string{'\\', c} : std::string{c};
+  for (const char c : file.native()) {
+    if (c == ' ' || c == '#') text += '\\';
+    if (c == '$') text += '$';
+    text += c;
+  }
   return text;
 }
 
@@ -84,12 +93,20 @@ std::string ruleFor(const Flags& flags, const fs::path& target, const Source& so
   return rule + '\n' + phony;
 }
 
-/// For -MD and -MMD, once `result` has been made.
-void writeRule(const Build& build, const fs::path& result, const Source& source) {
-  if (!build.flags.hasAny({"MD", "MMD"})) return;
-  build.workspace.write(build.flags.value("MF", fs::path(result).replace_extension("d").native()),
-                        ruleFor(build.flags, result, source));
-}
+/// The files of -MD and -MMD. Sources that share one, by -MF or by their result, each add a rule.
+class RuleFiles {
+public:
+  void add(const Build& build, const fs::path& result, const Source& source) {
+    const Flags& flags = build.flags;
+    if (!flags.hasAny({"MD", "MMD"})) return;
+    const fs::path file = flags.value("MF", fs::path(result).replace_extension("d").native());
+    texts_[unlessInput(flags, file)] += ruleFor(flags, result, source);
+    build.workspace.write(file, file == "-" ? std::exchange(texts_[file], {}) : texts_[file]);
+  }
+
+private:
+  std::map<fs::path, std::string> texts_;
+};
 
 /// The goals that print, and so can take several sources.
 void print(Build& build, std::string_view goal) {
@@ -107,7 +124,8 @@ void print(Build& build, std::string_view goal) {
     }
   }
   const fs::path output = flags.has("o") ? outputFor(flags, "") : "-";
-  build.workspace.write(goal == "M" ? fs::path(flags.value("MF", output.native())) : output, text);
+  build.workspace.write(
+      goal == "M" ? unlessInput(flags, flags.value("MF", output.native())) : output, text);
 }
 
 /// The goals that make a file of each source.
@@ -122,6 +140,7 @@ void compileEach(Build& build, std::string_view goal) {
   if (goal == "ptx" && build.options.targets.size() > 1)
     fail(ErrorKind::InvalidInput, "-ptx takes one architecture; for several, use -fatbin");
 
+  RuleFiles rules;
   for (const auto& [file, language] : sources) {
     if (goal != "c" && language != Language::Cuda)
       fail(ErrorKind::InvalidInput, "-{} needs CUDA C++; if {} is that, add -x cu", goal, file);
@@ -132,20 +151,21 @@ void compileEach(Build& build, std::string_view goal) {
     else
       build.workspace.write(output,
                             goal == "ptx" ? source.ptx(build.options.targets[0]) : source.fatbin());
-    writeRule(build, output, source);
+    rules.add(build, output, source);
   }
 }
 
 /// Gives the inputs in their order, with an object in place of each source.
 Command compileAll(Build& build, const fs::path& result) {
   Command files;
+  RuleFiles rules;
   for (const std::string& file : build.flags.values(inputFlag)) {
     const auto language = languageOf(file, build.flags);
     files.push_back(language ? build.workspace.file(file, "o").native() : file);
     if (!language) continue;
     Source source(build, file, *language);
     source.writeObject(files.back());
-    writeRule(build, result, source);
+    rules.add(build, result, source);
   }
   return files;
 }

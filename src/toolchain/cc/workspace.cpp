@@ -53,7 +53,8 @@ void Workspace::write(const fs::path& file, std::string_view contents) const {
   FILE* stream = file == "-" ? stdout : std::fopen(file.c_str(), "wb");
   bool wrote = stream != nullptr &&
                std::fwrite(contents.data(), 1, contents.size(), stream) == contents.size();
-  if (stream != nullptr && stream != stdout) wrote = std::fclose(stream) == 0 && wrote;
+  if (stream != nullptr)
+    wrote = (stream == stdout ? std::fflush(stream) : std::fclose(stream)) == 0 && wrote;
   if (!wrote) fail(ErrorKind::System, "cannot write {}: {}", file.native(), std::strerror(errno));
 }
 
