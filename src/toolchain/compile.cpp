@@ -4,10 +4,12 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/ranks.h"
+#include "base/spelling.h"
 #include "toolchain/build_cache.h"
 #include "toolchain/cc/clang_options.h"
 #include "toolchain/compilers.h"
 #include "toolchain/directives.h"
+#include "toolchain/linked_files.h"
 #include "toolchain/mpi_flags.h"
 
 #include <algorithm>
@@ -62,6 +64,10 @@ void checkRequest(const CompileRequest& request) {
     fail(ErrorKind::InvalidInput, "cannot read {}: {}", request.source.native(),
          std::strerror(errno));
   }
+  if (!isForGcc(request) && request.source.extension() != ".cu" && hasSourceName(request.source)) {
+    fail(ErrorKind::InvalidInput, "compilers do not know the ending of {}; rename it to end in {}",
+         request.source.native(), lowerCase(request.source.extension().native()));
+  }
   if (compilerName(request) == "nvcc") checkPath(request.source);
   for (const std::string& flag : request.flags) {
     // The headers of only one source are listed, so the cache could not tell when to compile again.
@@ -114,20 +120,6 @@ std::string recipe(const CompileRequest& request, const Command& arguments) {
   for (const char* name : compilerVariables) text += '\0' + environmentValue(name);
   for (const std::string& argument : arguments) text += '\0' + argument;
   return text;
-}
-
-/// Objects and libraries among the flags, by path or as -lNAME in a -LFOLDER.
-std::vector<fs::path> linkedFiles(const std::vector<std::string>& flags) {
-  std::vector<fs::path> files(flags.begin(), flags.end());
-  for (const std::string& folder : flags) {
-    for (const std::string& library : flags) {
-      if (!folder.starts_with("-L") || !library.starts_with("-l")) continue;
-      files.push_back(fs::path(folder.substr(2)) / fmt::format("lib{}.a", library.substr(2)));
-    }
-  }
-  std::error_code ignored;
-  std::erase_if(files, [&](const fs::path& file) { return !fs::is_regular_file(file, ignored); });
-  return files;
 }
 
 void runCompiler(const CompileRequest& request, Command arguments) {
@@ -188,7 +180,8 @@ std::optional<TemporaryFolder> tryToStart(const BuildCache& cache) {
 } // namespace
 
 bool hasSourceName(const fs::path& file) {
-  return file.extension() == ".cu" || !gccFor(file).empty();
+  const fs::path name = lowerCase(file.filename().native());
+  return name.extension() == ".cu" || !gccFor(name).empty();
 }
 
 std::vector<fs::path> parseDependencies(std::string_view rule) {
@@ -196,14 +189,15 @@ std::vector<fs::path> parseDependencies(std::string_view rule) {
   if (colon == std::string_view::npos) return {};
   std::vector<fs::path> files;
   std::string name;
-  bool isEscaped = false;
-  for (const char c : std::string(rule.substr(colon + 1)) + '\n') {
-    if (c == '\n' || (c == ' ' && !isEscaped)) {
-      if (!name.empty()) files.emplace_back(std::exchange(name, {}));
-    } else if (c != '\\') {
-      name += c;
-    }
-    isEscaped = c == '\\';
+  const std::string text = std::string(rule.substr(colon + 1)) + '\n';
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view pair = std::string_view(text).substr(i, 2);
+    if (pair == "\\ " || pair == "\\#" || pair == "$$")
+      name += text[++i];
+    else if (text[i] != ' ' && text[i] != '\n' && pair != "\\\n")
+      name += text[i];
+    else if (!name.empty())
+      files.emplace_back(std::exchange(name, {}));
   }
   return files;
 }

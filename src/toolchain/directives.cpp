@@ -54,7 +54,7 @@ std::string_view gccFor(const fs::path& source) {
   };
   const std::string extension = source.extension();
   if (extension == ".c") return "gcc";
-  if (isAmong(extension, {".cc", ".cpp", ".cxx"})) return "g++";
+  if (isAmong(extension, {".cc", ".cpp", ".cxx", ".C", ".CPP"})) return "g++";
   const bool isFortran =
       isAmong(squeezed(extension), {".f", ".for", ".f90", ".f95", ".f03", ".f08"});
   return isFortran ? "gfortran" : "";

@@ -70,6 +70,8 @@ def test_a_source_that_can_do_without_mpi_needs_none(heddle, tmp_path):
     assert heddle("run", source, env=env).returncode == 7
     source.write_text("#if 1\n#endif\n#include <mpi.h>\n" + main)
     assert "install libopenmpi-dev" in heddle("run", source, env=env).stderr
+    source.write_text("#include <mpi.h>\n" + main, encoding="utf-8-sig", newline="\r\n")
+    assert "install libopenmpi-dev" in heddle("run", source, env=env).stderr
 
 
 @either_way

@@ -135,6 +135,35 @@ def test_what_makes_it_compile_again(project):
     assert not compiles()
 
 
+@pytest.mark.parametrize(
+    ("flags", "env"),
+    [
+        (["-L", "lib", "-l", "extra"], {}),
+        (["--library-path=lib", "--library=m,extra"], {}),
+        (["-Xlinker=-Llib,-l:libextra.a"], {}),
+        (["-Xcompiler=-O1 lib/libextra.a"], {}),
+        (["-optf=options"], {}),
+        (["@options"], {}),
+        (["-lextra"], {"LIBRARY_PATH": "lib"}),
+        ([], {"NVCC_APPEND_FLAGS": "-Llib -lextra"}),
+    ],
+)
+def test_an_archive_is_followed_however_it_is_named(project, flags, env):
+    (project.folder / "lib").mkdir()
+    project.write("options", "-Llib -lextra -optf options")
+    for text in "old", "old", "new":
+        project.write("lib/libextra.a", text)
+        assert project.run(*(f"-X{flag}" for flag in flags), env=env).returncode == 0
+    assert len(project.compilations()) == 2
+
+
+def test_an_ending_in_capitals(project):
+    for name, ending in ("APP.CU", ".cu"), ("app.Cpp", ".cpp"):
+        project.write(name, "")
+        result = project.heddle("run", name, cwd=project.folder)
+        assert_refused(result, FAILURE, f"rename it to end in {ending}")
+
+
 def test_a_header_that_changes_during_compilation(project):
     assert project.run(env={"MEANWHILE": "sleep 0.1; printf 2 > value.h"}).stdout == "1\n"
     assert project.run().stdout == "2\n"

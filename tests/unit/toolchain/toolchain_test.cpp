@@ -38,6 +38,7 @@ TEST(Nvcc, NoneOfCuda13) {
 TEST(Dependencies, OneToALine) {
   EXPECT_THAT(parseDependencies("program : my\\ app.cu \\\n    /a:b/c.h \\\n    d.h\n"),
               testing::ElementsAre("my app.cu", "/a:b/c.h", "d.h"));
+  EXPECT_THAT(parseDependencies("p: $$a\\#.h b\\c.h"), testing::ElementsAre("$a#.h", "b\\c.h"));
   EXPECT_THAT(parseDependencies(""), testing::IsEmpty());
 }
 
