@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import test_profile_patterns as patterns
 from check_support import marked_line
 from profile_support import PROGRAMS, counts_by_line, named, profile
@@ -67,6 +68,29 @@ def test_only_launches_that_data_steers_are_left_out_of_a_long_run(gpu):
     for index, launch in enumerate(gathers):
         if "uncounted" not in launch:
             assert launch["counters"]["global_load_sectors"] == 1 + (4, 32)[index % 2]
+
+
+@pytest.mark.parametrize("where", ["cpu", "gpu"])
+def test_a_repeat_is_counted_afresh_however_its_data_steers_it(gpu, where):
+    expected = {
+        ("byShuffle", "global_load_sectors"): [1 + 4, 1 + 32],
+        ("byShuffledArgument", "global_load_sectors"): [4, 32],
+        ("byVote", "global_store_requests"): [0, 1],
+        ("byBarrier", "global_store_requests"): [0, 1],
+        ("byRowLength", "global_store_sectors"): [4, 32],
+    }
+    program = gpu.build(SOURCE)
+    if where == "cpu":
+        launches = profile(gpu.heddle, ["h100"], program, "indirect")["h100"]["launches"]
+    else:
+        launches = gpu.profile(program, "indirect")["launches"]
+    counted = {
+        (kernel, counter): [
+            each["counters"][counter] for each in launches if each["kernel"].endswith(kernel)
+        ]
+        for kernel, counter in expected
+    }
+    assert counted == expected
 
 
 RECURSION = """

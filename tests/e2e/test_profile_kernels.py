@@ -28,6 +28,26 @@ int main() {
 }
 """
 
+# Each kernel is launched twice with one shape and the same arguments.
+UNLIKE_LAUNCHES = """
+__device__ int word;
+
+__global__ void idle() {}
+
+__global__ void everyOther() {
+  unsigned long long number;
+  asm("mov.u64 %0, %%gridid;" : "=l"(number));
+  if (number % 2 == 0) word = 1;
+}
+
+int main() {
+  idle<<<1, 32>>>();
+  cudaLaunchCooperativeKernel(reinterpret_cast<void*>(idle), 1, 32, nullptr, 0, nullptr);
+  for (int i = 0; i < 2; ++i) everyOther<<<1, 32>>>();
+  return cudaDeviceSynchronize();
+}
+"""
+
 
 @pytest.fixture(scope="module")
 def program(nvcc):
@@ -186,6 +206,13 @@ def test_launches_with_the_same_arguments_count_their_own_data(repeats):
     assert sectors == [dense, dense, dense, sparse, sparse, dense]
     times = [launch["predicted_us"] for launch in repeats]
     assert times[0] == times[1] == times[5] < times[3] == times[4]
+
+
+def test_launches_that_only_look_alike_are_no_repeats(heddle, nvcc):
+    report = profile(heddle, ["h100", "k40"], nvcc(UNLIKE_LAUNCHES, "-arch=sm_90"))["k40"]
+    plain, cooperative, *numbered = report["launches"]
+    assert "cannot_run" not in plain and "no cooperative launch" in cooperative["cannot_run"]
+    assert sorted(each["counters"]["global_store_requests"] for each in numbered) == [0, 1]
 
 
 def test_a_repeat_that_reads_less_data_reads_less_from_dram(repeats):

@@ -12,7 +12,7 @@ namespace heddle::profile {
 namespace {
 
 using Devices = std::span<const models::Model* const>;
-using LaunchKey = std::tuple<Dim3, Dim3, Dim3, uint32_t, std::vector<std::byte>>;
+using LaunchKey = std::tuple<Dim3, Dim3, Dim3, bool, uint32_t, std::vector<std::byte>>;
 
 std::vector<std::string> missingFeaturesOf(const ir::Function& function, Devices devices) {
   std::vector<std::string> reasons;
@@ -79,8 +79,9 @@ std::vector<Reach> reachesOf(const Listing& listing, const GridCounts& counts) {
 class LaunchProfiler::Grid {
 public:
   Grid(const machine::Launch& launch, ProfiledKernel& kernel)
-      : launch_(launch), kernel_(kernel), key_(launch.grid, launch.block, launch.cluster,
-                                               launch.dynamicSharedBytes, launch.parameters),
+      : launch_(launch), kernel_(kernel),
+        key_(launch.grid, launch.block, launch.cluster, launch.cooperative,
+             launch.dynamicSharedBytes, launch.parameters),
         precedent_(kernel.precedentFor(key_)),
         counter_(kernel.listing, kernel.rules, warps(),
                  precedent_ ? Trace{}

@@ -249,10 +249,52 @@ void repeat() {
   for (int i = 0; i < manyLaunches; ++i) gather<<<1, 32>>>(strides + i % 2, in, out);
 }
 
+// What steers these kernels reaches their addresses and branches only by a roundabout way.
+namespace indirect {
+
+__global__ void byShuffle(const int* stride, const float* in, float* out) {
+  out[threadIdx.x] = in[threadIdx.x * __shfl_sync(~0U, *stride, 0)];
+}
+
+__global__ void byShuffledArgument(int stride, const float* in, float* out) {
+  out[threadIdx.x] = in[threadIdx.x * __shfl_sync(~0U, stride + threadIdx.x, 0)];
+}
+
+__global__ void byVote(const int* stride, float* out) {
+  if (__any_sync(~0U, *stride > 1)) out[threadIdx.x] = 1;
+}
+
+__global__ void byBarrier(const int* stride, float* out) {
+  if (__syncthreads_or(*stride > 1)) out[threadIdx.x] = 1;
+}
+
+__global__ void byRowLength(const int* stride, float* out) {
+  nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> tile;
+  nvcuda::wmma::fill_fragment(tile, 1);
+  nvcuda::wmma::store_matrix_sync(out, tile, *stride / 8 * 16, nvcuda::wmma::mem_row_major);
+}
+
+void run() {
+  float *in = zeros<float>(32 * 8), *out = zeros<float>(16 * 16);
+  int* stored = zeros<int>(1);
+  for (const int stride : {1, 8}) {
+    cudaMemcpy(stored, &stride, sizeof stride, cudaMemcpyHostToDevice);
+    byShuffle<<<1, 32>>>(stored, in, out);
+    byShuffledArgument<<<1, 32>>>(stride, in, out);
+    byVote<<<1, 32>>>(stored, out);
+    byBarrier<<<1, 32>>>(stored, out);
+    byRowLength<<<1, 32>>>(stored, out);
+    cudaDeviceSynchronize();
+  }
+}
+
+} // namespace indirect
+
 int main(int, char** argv) {
   const std::string_view group = argv[1];
   if (group == "alike") alike::run();
   if (group == "once") once::run();
   if (group == "repeat") repeat();
+  if (group == "indirect") indirect::run();
   return cudaDeviceSynchronize() != cudaSuccess || cudaGetLastError() != cudaSuccess;
 }

@@ -79,6 +79,7 @@ size_t steeringOperands(const ir::Inst& inst) {
 
 /// A value that goes through shared or local memory is taken to come from any write there.
 std::vector<bool> findSlice(const ir::Function& function, const std::vector<Use>& uses) {
+  const std::vector<ir::BlockId> homes = function.homes();
   std::vector<bool> slice(function.insts.size());
   const auto add = [&](Value start) {
     for (std::vector<Value> work{start}; !work.empty();) {
@@ -86,7 +87,10 @@ std::vector<bool> findSlice(const ir::Function& function, const std::vector<Use>
       work.pop_back();
       if (slice[value]) continue;
       slice[value] = true;
-      work.insert(work.end(), function[value].operands.begin(), function[value].operands.end());
+      const ir::Inst& inst = function[value].op == Op::Received
+                                 ? function.terminator(homes[value] - 1)
+                                 : function[value];
+      work.insert(work.end(), inst.operands.begin(), inst.operands.end());
     }
   };
   function.forEach([&](ir::BlockId, Value value) {

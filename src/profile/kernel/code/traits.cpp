@@ -4,6 +4,7 @@
 #include "ir/matrix.h"
 
 #include <algorithm>
+#include <span>
 
 namespace heddle::profile {
 namespace {
@@ -11,20 +12,30 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+/// The operands of a matrix instruction that say where in memory it goes: an address, and for a
+/// fragment the stride of its rows.
+std::span<const Value> placeOfMatrix(const ir::Inst& call) {
+  using enum ir::MatrixOp;
+  const auto op = call.optionsAs<ir::MatrixOp>();
+  if (op == LoadFragment || op == StoreFragment) return std::span(call.operands).first(2);
+  return std::span(call.operands).first(op == LoadRows || op == StoreRows ? 1 : 0);
+}
+
 bool followsData(const ir::Function& function) {
   const std::vector<bool> loaded = findDependents(function, [](const ir::Inst& inst) {
     return inst.op == Op::Load || inst.op == Op::Atomic || inst.op == Op::Call ||
-           inst.op == Op::Clock;
+           inst.op == Op::Clock ||
+           (inst.op == Op::Special &&
+            inst.kind<ir::SpecialRegister>() == ir::SpecialRegister::GridNumber);
   });
   bool follows = false;
   function.forEach([&](ir::BlockId, Value value) {
     const ir::Inst& inst = function[value];
     follows |= (inst.op == Op::Branch || ir::isAccess(inst.op)) && loaded[inst.operands[0]];
+    if (inst.op != Op::Call) return;
     // Where a copy or a texture leads may be in a descriptor.
-    follows |=
-        inst.op == Op::Call && (inst.kind<ir::Service>() != ir::Service::Matrix ||
-                                (inst.optionsAs<ir::MatrixOp>() > ir::MatrixOp::MultiplyWarpgroup &&
-                                 !inst.operands.empty() && loaded[inst.operands[0]]));
+    follows |= inst.kind<ir::Service>() != ir::Service::Matrix ||
+               std::ranges::any_of(placeOfMatrix(inst), [&](Value part) { return loaded[part]; });
   });
   return follows;
 }
@@ -57,9 +68,11 @@ std::vector<bool> findDependents(const ir::Function& function, bool (*isSource)(
   std::vector<bool> depends(function.insts.size());
   for (Value value = 0; value < depends.size(); ++value) depends[value] = isSource(function[value]);
   for (bool changed = true; std::exchange(changed, false);)
-    function.forEach([&](ir::BlockId, Value value) {
-      if (!depends[value] && std::ranges::any_of(function[value].operands,
-                                                 [&](Value operand) { return depends[operand]; }))
+    function.forEach([&](ir::BlockId id, Value value) {
+      const ir::Inst& inst =
+          function[value].op == Op::Received ? function.terminator(id - 1) : function[value];
+      if (!depends[value] &&
+          std::ranges::any_of(inst.operands, [&](Value operand) { return depends[operand]; }))
         depends[value] = changed = true;
     });
   return depends;
