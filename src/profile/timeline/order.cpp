@@ -65,7 +65,8 @@ void orderCalls(Trace& trace) {
 std::vector<uint32_t> settledOrder(const Trace& trace) {
   const auto keyOf = [&](uint32_t index) {
     const Step& step = trace.steps[index];
-    return std::tuple(step.thread, step.call, step.rank, index);
+    // `Trace::stagingOf` looks just behind the call.
+    return std::tuple(step.kind != Kind::Staging, step.thread, step.call, step.rank, index);
   };
   const Edges followers = trace.after.reversed();
   return topologicalOrder(

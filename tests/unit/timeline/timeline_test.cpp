@@ -397,6 +397,14 @@ TEST_F(Timeline, AdvisesOnPageableMemoryByLineAndByGain) {
   EXPECT_EQ(advice(), "pageable-transfer@2 200, pageable-transfer@1 100");
 }
 
+TEST_F(Timeline, PinningGainsAsMuchIfAnOlderThreadUsesTheCopy) {
+  program.stream = program.thread = 8;
+  program.wait(program.upload(1, pageable, false, 2 * megabyte));
+  program.stream = program.thread = 7;
+  program.launch(100, {reads(1)});
+  EXPECT_EQ(advice(), "pageable-transfer@1 200, transfer-bound@1 106");
+}
+
 TEST_F(Timeline, IsSilentOnAGainThatIsSmallOrHidden) {
   program.wait(program.upload(1, pageable));
   program.launch(10000, {reads(1)});
