@@ -71,6 +71,7 @@ def test_twin(heddle, streams, case):
 @pytest.mark.parametrize(
     "case",
     [
+        "rarerSystemCalls",
         "alternateBytes",
         "atomicsInTwoStreams",
         "kernelsPassFlag",

@@ -17,7 +17,10 @@ extern "C" {
 ssize_t fortifiedRead(int, void*, size_t, size_t) __asm__("__read_chk");
 ssize_t fortifiedPread(int, void*, size_t, off_t, size_t) __asm__("__pread_chk");
 ssize_t fortifiedRecv(int, void*, size_t, size_t, int) __asm__("__recv_chk");
+ssize_t fortifiedRecvfrom(int, void*, size_t, size_t, int, sockaddr*,
+                          socklen_t*) __asm__("__recvfrom_chk");
 size_t fortifiedFread(void*, size_t, size_t, size_t, FILE*) __asm__("__fread_chk");
+size_t fortifiedFreadUnlocked(void*, size_t, size_t, size_t, FILE*) __asm__("__fread_unlocked_chk");
 }
 
 namespace heddle::check {
@@ -67,9 +70,10 @@ size_t buffered(Void* start, size_t size, size_t count, FILE* file) {
   return done;
 }
 
+template <auto real>
 size_t bufferedAndFortified(void* start, size_t room, size_t size, size_t count, FILE* file) {
   const Buffer buffer(start, size * count);
-  const size_t done = fortifiedFread(buffer.get(), room, size, count, file);
+  const size_t done = real(buffer.get(), room, size, count, file);
   buffer.used(size * done);
   return done;
 }
@@ -145,6 +149,7 @@ void replace(WatchedBuffers& buffers, bool withCopies) {
       by("recv", plain<recv, In, int>),
       by("__recv_chk", plain<fortifiedRecv, In, size_t, int>),
       by("recvfrom", plain<recvfrom, In, int, sockaddr*, socklen_t*>),
+      by("__recvfrom_chk", plain<fortifiedRecvfrom, In, size_t, int, sockaddr*, socklen_t*>),
       by("write", plain<write, Out>),
       by("pwrite", plain<pwrite, Out, off_t>),
       by("pwrite64", plain<pwrite, Out, off_t>),
@@ -153,14 +158,19 @@ void replace(WatchedBuffers& buffers, bool withCopies) {
       by("readv", scattered<readv, In>),
       by("preadv", scattered<preadv, In, off_t>),
       by("preadv64", scattered<preadv, In, off_t>),
+      by("preadv2", scattered<preadv2, In, off_t, int>),
+      by("preadv64v2", scattered<preadv2, In, off_t, int>),
       by("writev", scattered<writev, Out>),
       by("pwritev", scattered<pwritev, Out, off_t>),
       by("pwritev64", scattered<pwritev, Out, off_t>),
+      by("pwritev2", scattered<pwritev2, Out, off_t, int>),
+      by("pwritev64v2", scattered<pwritev2, Out, off_t, int>),
       by("recvmsg", message<recvmsg, In, msghdr>),
       by("sendmsg", message<sendmsg, Out, const msghdr>),
       by("fread", buffered<fread, In>),
       by("fread_unlocked", buffered<fread_unlocked, In>),
-      by("__fread_chk", bufferedAndFortified),
+      by("__fread_chk", bufferedAndFortified<fortifiedFread>),
+      by("__fread_unlocked_chk", bufferedAndFortified<fortifiedFreadUnlocked>),
       by("fwrite", buffered<fwrite, Out>),
       by("fwrite_unlocked", buffered<fwrite_unlocked, Out>),
       by("getrandom", randomBytes),

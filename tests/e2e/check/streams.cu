@@ -9,6 +9,8 @@
 #include <map>
 #include <string>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -308,6 +310,25 @@ CASE(hostFunction) {
 
 // These are correct.
 
+// What _FORTIFY_SOURCE calls.
+extern "C" ssize_t __recvfrom_chk(int, void*, size_t, size_t, int, sockaddr*, socklen_t*);
+extern "C" size_t __fread_unlocked_chk(void*, size_t, size_t, size_t, FILE*);
+
+CASE(rarerSystemCalls) {
+  FILE* file = tmpfile();
+  setvbuf(file, nullptr, _IONBF, 0);
+  int ends[2];
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  produce<<<1, n / 2, 0, a>>>(pinned);
+  const iovec part{pinned + n / 2, 64};
+  expect(pwritev2(fileno(file), &part, 1, 0, 0) == 64);
+  expect(pwritev64v2(fileno(file), &part, 1, 0, 0) == 64);
+  expect(preadv2(fileno(file), &part, 1, 0, 0) == 64);
+  expect(preadv64v2(fileno(file), &part, 1, 0, 0) == 64);
+  expect(__fread_unlocked_chk(part.iov_base, 64, 1, 64, file) == 64);
+  expect(send(ends[0], part.iov_base, 64, 0) == 64);
+  expect(__recvfrom_chk(ends[1], part.iov_base, 64, 64, 0, nullptr, nullptr) == 64);
+}
 CASE(alternateBytes) {
   strided<<<1, n, 0, a>>>(reinterpret_cast<char*>(managed));
   strided<<<1, n / 2, 0, b>>>(reinterpret_cast<char*>(managed) + 1);
