@@ -55,6 +55,8 @@ void readRecord(const stored::Record& record, uint64_t offset, std::string_view 
 
 // A process that is appending, or died while it did, leaves a short header or record.
 void parse(std::string_view bytes, ProcessLog& log) {
+  // On a full disk it could make the file, but has no header in which to say so.
+  if (bytes.empty()) fail(ErrorKind::System, "the process could not write it");
   if (bytes.size() < sizeof(stored::Header)) return;
   const size_t total = bytes.size();
   const auto header = peek<stored::Header>(bytes);

@@ -145,5 +145,16 @@ TEST_F(Log, AFullDiskIsAdmitted) {
   EXPECT_THAT(found.problem, HasSubstr("could not write all"));
 }
 
+TEST_F(Log, SoIsOneThatWasFullFromTheStart) {
+  inChild([&] {
+    close(STDERR_FILENO);
+    signal(SIGXFSZ, SIG_IGN);
+    const rlimit limit = {0, 0};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    FindingLog(folder.path()).add({.message = "lost"}) += 1;
+  });
+  EXPECT_THAT(read().at(0).problem, HasSubstr("could not write it"));
+}
+
 } // namespace
 } // namespace heddle::report
