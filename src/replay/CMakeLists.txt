@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(heddle_replay STATIC ${sources})
-target_link_libraries(heddle_replay PUBLIC heddle_profile heddle_report)
+target_link_libraries(heddle_replay PUBLIC heddle_ptx heddle_report)
 
 file(GLOB sources CONFIGURE_DEPENDS runner/*.cpp)
 add_executable(heddle-replay ${sources})

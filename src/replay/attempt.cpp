@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/settings.h"
-#include "profile/assembler/unseen_process.h"
+#include "base/unseen_process.h"
 #include "replay/limits.h"
 #include "report/units.h"
 
@@ -54,11 +54,12 @@ Outcome attempt(const fs::path& runner, const fs::path& requestFile, const Recor
                 std::chrono::duration<double> allowed) {
   const TemporaryFolder folder;
   const fs::path output = folder.path() / "output";
-  const profile::Ending ending =
-      profile::runUnseen(commandFor(runner, requestFile, folder.path()), output,
-                         std::chrono::ceil<std::chrono::milliseconds>(allowed));
+  const Ending ending = runUnseen(commandFor(runner, requestFile, folder.path()), output,
+                                  std::chrono::ceil<std::chrono::milliseconds>(allowed));
   std::vector<report::ProcessLog> logs = report::readProcessLogs(folder.path());
-  report::ProcessLog log = logs.empty() ? report::ProcessLog() : std::move(logs[0]);
+  if (logs.empty())
+    logs.push_back({.problem = "its replay on the CPU could not write its findings"});
+  report::ProcessLog& log = logs[0];
 
   Outcome outcome{.notices = std::move(log.notices), .excuse = log.problem};
   for (report::LoggedFinding& logged : log.findings) {
@@ -66,8 +67,8 @@ Outcome attempt(const fs::path& runner, const fs::path& requestFile, const Recor
     logged.addresses = recording.addresses;
     if (isWanted(logged.finding)) outcome.findings.push_back(std::move(logged));
   }
-  if (ending == profile::Ending::Failed) return {.excuse = lastLineOf(output)};
-  if (ending == profile::Ending::TimedOut)
+  if (ending == Ending::Failed) return {.excuse = lastLineOf(output)};
+  if (ending == Ending::TimedOut)
     outcome.excuse = fmt::format(
         "its replay on the CPU was stopped after {:.3g} s, when {} of {} had ended; it is too "
         "long, or it waits for the host or another stream ({} raises the limit)",

@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "base/settings.h"
 #include "base/toolkit.h"
+#include "base/unseen_process.h"
 #include "profile/assembler/kernel_text.h"
-#include "profile/assembler/unseen_process.h"
 #include "ptx/cubin.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "base/files.h"
+#include "base/unseen_process.h"
 #include "machine/register_limit.h"
 #include "profile/assembler/kernel_text.h"
-#include "profile/assembler/unseen_process.h"
 #include "ptx/assembly.h"
 #include "ptx/image.h"
 

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <filesystem>
 
-namespace heddle::profile {
+namespace heddle {
 
 enum class Ending : uint8_t { Succeeded, Failed, TimedOut };
 
@@ -17,4 +17,4 @@ enum class Ending : uint8_t { Succeeded, Failed, TimedOut };
 Ending runUnseen(const Command& command, const std::filesystem::path& log,
                  std::chrono::milliseconds limit);
 
-} // namespace heddle::profile
+} // namespace heddle

@@ -1,7 +1,7 @@
 // A child that is cloned with no exit signal is hidden from `wait`, but only until it calls `exec`.
 // So such a child, the keeper, starts the tool as its own and waits for it. Both borrow this
 // thread's memory while it is suspended, as after `vfork`, and so make only system calls.
-#include "profile/assembler/unseen_process.h"
+#include "base/unseen_process.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace heddle::profile {
+namespace heddle {
 namespace {
 
 constexpr size_t stackBytes = 128 << 10;
@@ -121,4 +121,4 @@ Ending runUnseen(const Command& command, const std::filesystem::path& log,
   return static_cast<Ending>(WEXITSTATUS(status));
 }
 
-} // namespace heddle::profile
+} // namespace heddle

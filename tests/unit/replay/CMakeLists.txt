@@ -1,0 +1,1 @@
+heddle_unit_tests(replay heddle_replay)
