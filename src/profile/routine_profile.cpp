@@ -2,6 +2,7 @@
 
 #include "base/stable_sort.h"
 #include "profile/kernel/model/demands.h"
+#include "profile/kernel/model/dram_time.h"
 
 #include <map>
 
@@ -41,13 +42,9 @@ void RoutineWork::add(const Operand& operand) {
 report::KernelProfile profileRoutine(std::string_view name, const RoutineWork& work,
                                      const models::Model& gpu) {
   report::KernelProfile profile{.symbol = std::string(name), .isLibraryCall = true};
-  const models::Dram& dram = gpu.performance.dram;
-  const auto read = static_cast<double>(work.readBytes),
-             written = static_cast<double>(work.writtenBytes), paired = std::min(read, written);
   std::map<Resource, double> busyUs;
   busyUs[Resource::Dram] =
-      (2 * paired / dram.copy + (read - paired) / dram.read + (written - paired) / dram.write) /
-      1e3;
+      dramNanoseconds(gpu.performance.dram, real(work.readBytes), real(work.writtenBytes)) / 1e3;
 
   for (size_t kind = 0; kind < arithmeticKinds; ++kind) {
     const double operations = work.operations.at(kind);

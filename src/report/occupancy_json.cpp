@@ -2,14 +2,11 @@
 #include "base/demangle.h"
 #include "report/json.h"
 #include "report/occupancy_report.h"
+#include "report/profile_figures.h"
 #include "report/profile_summary.h"
-
-#include <cmath>
 
 namespace heddle::report {
 namespace {
-
-double rounded(double value) { return std::round(value * 100) / 100; }
 
 template <class Value> Json orNull(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
@@ -34,7 +31,7 @@ Json toJson(const OccupancyGain& gain) {
   if (gain.threads) object["threads"] = *gain.threads;
   if (gain.registers) object["registers"] = *gain.registers;
   if (gain.sharedBytes) object["shared_bytes"] = *gain.sharedBytes;
-  object["occupancy"] = rounded(gain.percent);
+  object["occupancy"] = twoDecimals(gain.percent);
   return object;
 }
 
@@ -46,7 +43,7 @@ Json toJson(const OccupancyAnswer& answer, const DeviceOccupancy& device) {
                  {"registers", orNull(answer.registers)},
                  {"shared_bytes", answer.sharedBytes},
                  {"needs_shared_opt_in", answer.needsOptIn},
-                 {"occupancy", rounded(fit.theoretical)},
+                 {"occupancy", twoDecimals(fit.theoretical)},
                  {"resident_blocks", fit.blocks},
                  {"resident_warps", fit.warps},
                  {"limiter", fit.limiter},
@@ -56,14 +53,14 @@ Json toJson(const OccupancyAnswer& answer, const DeviceOccupancy& device) {
                    {"registers", fit.blocksByRegisters},
                    {"shared_memory", fit.blocksByShared}}},
                  {"best_threads", answer.bestThreads},
-                 {"best_occupancy", rounded(answer.bestPercent)},
+                 {"best_occupancy", twoDecimals(answer.bestPercent)},
                  {"changes", Json::array()}});
   for (const OccupancyGain& gain : answer.gains) object["changes"].push_back(toJson(gain));
   if (!answer.cannotRun.empty()) object["cannot_run"] = answer.cannotRun;
   if (answer.waves) {
     object.update({{"grid_blocks", answer.waves->gridBlocks},
                    {"blocks_per_wave", answer.waves->blocksAtOnce},
-                   {"waves", rounded(answer.waves->count)},
+                   {"waves", twoDecimals(answer.waves->count)},
                    {"last_wave_blocks", answer.waves->tailBlocks}});
   }
   return object;

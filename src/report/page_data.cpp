@@ -1,7 +1,7 @@
 #include "report/page_data.h"
 
 #include "report/glyphs.h"
-#include "report/json.h"
+#include "report/json_layout.h"
 #include "report/page_sources.h"
 #include "report/profile_summary.h"
 
@@ -17,10 +17,6 @@ namespace {
 
 /// Of single launches, on all devices. The sums of each kernel's launches come on top.
 constexpr size_t mostLines = 40'000;
-
-std::string compact(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 /// Further digits would only take room.
 double rounded(double value, double scale = 1e3) { return std::round(value * scale) / scale; }
@@ -250,7 +246,7 @@ private:
 
   /// The index of `value` in the pool, which has each value once.
   size_t share(Json value) {
-    const auto [known, isNew] = indices_.try_emplace(compact(value), pool_.size());
+    const auto [known, isNew] = indices_.try_emplace(oneLine(value), pool_.size());
     if (isNew) pool_.push_back(std::move(value));
     return known->second;
   }
@@ -303,7 +299,7 @@ std::string pageData(const Profile& profile) {
   document["devices"] =
       listOf(profile.devices, [&](const DeviceProfile& each) { return packer.device(each); });
   packer.addShared(document);
-  return compact(document);
+  return oneLine(document);
 }
 
 } // namespace heddle::report

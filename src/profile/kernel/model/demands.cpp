@@ -1,5 +1,7 @@
 #include "profile/kernel/model/demands.h"
 
+#include "profile/kernel/model/dram_time.h"
+
 #include <algorithm>
 
 namespace heddle::profile {
@@ -153,9 +155,8 @@ private:
   double dramCycles() const {
     const double displaced =
         std::min(dramRead_ + dramWritten_, static_cast<double>(gpu_.caches.l2Bytes));
-    const double written = std::max(dramWritten_, displaced), mixed = std::min(dramRead_, written);
-    return cycles(2 * mixed, gpu_.dram.copy) + cycles(written - mixed, gpu_.dram.write) +
-           cycles(dramRead_ - mixed + scatteredExcess_, gpu_.dram.read);
+    return gigahertz_ * dramNanoseconds(gpu_.dram, dramRead_, std::max(dramWritten_, displaced),
+                                        scatteredExcess_);
   }
 
   const Workload& work_;
