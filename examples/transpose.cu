@@ -1,4 +1,4 @@
-// Three transposes of a square matrix, each faster than the last. docs/profile.md follows them.
+// Three transposes of a square matrix, each faster than the last. docs/tutorial.md follows them.
 //
 //     heddle profile examples/transpose.cu
 #include "common.h"

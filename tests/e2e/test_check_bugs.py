@@ -4,13 +4,12 @@ A comment `// BUG kind` marks the line at fault, and -DFIXED mends it. A file wi
 correct program that a checker could easily take for a wrong one.
 """
 
-import os
 import re
-import textwrap
 
 import pytest
 from check_support import FINDINGS, PROGRAMS, TIERS, build, check, marked_bugs
 from harness import find_nvcc
+from manual_support import assert_page_reads, quoted
 from workspace import ROOT, includes
 
 BUGS = PROGRAMS / "bugs"
@@ -66,8 +65,6 @@ def test_no_false_alarm(heddle, command, source, tier):
 
 
 def test_the_manual_shows_real_reports(heddle, command):
-    """With HEDDLE_TEST_REWRITE=1 in the environment, this brings them up to date."""
-
     def real_report(shown):
         kind, name = shown.groups()
         flags = ["--threads", "1", "--tier", "interpreter", *command(BUGS / name, False)]
@@ -76,14 +73,11 @@ def test_the_manual_shows_real_reports(heddle, command):
         # Leave out the marks, and all traces of the shared binary.
         text = re.sub(r"(called|,) from [^,\n]*program\.cu:\d+", "", text).replace(" ()\n", "\n")
         text = text.replace(case_name(BUGS / name, False) + "::", "")
-        text = re.sub(r" +// BUG \S+", "", text)
-        return textwrap.indent(re.sub(r"0x[0-9a-f]{9,}", "0x7f...", text), "    ")
+        return quoted(re.sub(r" +// BUG \S+", "", text))
 
     manual = ROOT / "docs/check.md"
     report = r"^    error\[([a-z-]+).*\n +--> (\S+\.cu).*\n(?:    .*\n)*"
     current = re.sub(report, real_report, manual.read_text(), flags=re.M)
-    if os.environ.get("HEDDLE_TEST_REWRITE"):
-        manual.write_text(current)
-    assert manual.read_text() == current
+    assert_page_reads(manual, current)
     shown = {kind for kind, _ in re.findall(report, current, re.M)}
     assert shown == {kind for source in PLANTED for kind, _ in marked_bugs(source)}

@@ -106,12 +106,6 @@ def test_says_why_a_launch_cannot_run(heddle, flags, reason):
     assert reason in answer["cannot_run"]
 
 
-def test_prints_what_the_manual_shows(heddle):
-    manual = (ROOT / "docs/occupancy.md").read_text()
-    command, shown = re.search(r"```\n\$ heddle (.* --block .*)\n((?:.*\n)+?)```", manual).groups()
-    assert heddle.output(*command.split()) == shown
-
-
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

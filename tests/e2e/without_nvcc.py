@@ -50,7 +50,7 @@ EXCEPTIONS = {
     "client_build_systems::*",
     "compile::compiler_errors",
     "compile::with_the_real_compiler",
-    "profile_manual::*",
+    "manual::the_sessions_*",
     # Launches from kernels.
     "api::children_*",
     "endings::*-chain-*",
