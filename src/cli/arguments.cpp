@@ -1,6 +1,8 @@
 #include "cli/arguments.h"
 
 #include "base/error.h"
+#include "cli/completion.h"
+#include "cli/man_page.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -160,9 +162,17 @@ Request parseArguments(const Command& words) {
   CLI::App& calibrate = *app.add_subcommand("calibrate", "Measure a real GPU and write its model");
   addCalibrateOptions(calibrate, calibrateOptions);
   const CLI::App& doctor = *app.add_subcommand("doctor", "Check this machine and installation");
+  std::string shell;
+  CLI::App& completion = *app.add_subcommand("completion", "Print a shell's completion script");
+  completion.add_option("SHELL", shell, "bash, zsh or fish")->type_name("")->required();
+  const CLI::App& man = *app.add_subcommand("man", "Print the man page, for `man -l -`");
   ClaimOptions claimOptions;
   CLI::App& claim = *app.add_subcommand("claim", "For test runners: take a check's new findings");
   addClaimOptions(claim, claimOptions);
+
+  // The completion scripts' question is half a command line, which would not parse.
+  if (!words.empty() && words[0] == "complete")
+    return ShowText{complete(outlineOf(app), {words.begin() + 1, words.end()})};
 
   Command own = words;
   const Command* command = nullptr;
@@ -185,6 +195,8 @@ Request parseArguments(const Command& words) {
          "'{}' is not a subcommand; use `heddle run COMMAND`, or see `heddle --help`", words[0]);
   }
 
+  if (completion.parsed()) return ShowText{completionScript(shell)};
+  if (man.parsed()) return ShowText{manPage(outlineOf(app))};
   if (claim.parsed()) return claimOptions;
   if (devices.parsed()) return devicesOptions;
   if (occupancy.parsed()) return occupancyOptions;
