@@ -8,6 +8,7 @@ include(cmake/DeviceCode.cmake)
 
 add_subdirectory(src)
 add_subdirectory(python)
+add_subdirectory(packaging)
 
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
 if(BUILD_TESTING)

@@ -3,7 +3,8 @@
 JOBS ?= $(shell nproc)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all configure setup demo test test-clients test-gpu lint format bench bundle clean
+.PHONY: all configure setup demo test test-clients test-gpu test-packages lint format bench \
+  bundle deb wheel clean
 .NOTPARALLEL:
 
 all: configure
@@ -31,6 +32,9 @@ test-clients: setup-test setup-clients all
 test-gpu: setup-test all
 	scripts/test-gpu $(ARGS)
 
+test-packages: setup-test setup-packages all
+	pytest-3 -q -p no:cacheprovider --wheels tests/e2e/test_packages.py $(ARGS)
+
 lint: setup-lint all
 	scripts/lint.py --jobs $(JOBS) $(ARGS)
 
@@ -42,6 +46,12 @@ bench: setup-bench all
 
 bundle: setup all
 	scripts/bundle.py
+
+deb: setup-packages all
+	scripts/deb.py
+
+wheel: setup-packages
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) python3 -m pip wheel --no-deps --wheel-dir build .
 
 clean:
 	$(BUILD) --target clean

@@ -33,6 +33,10 @@ endif()
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # pip builds in a fresh clone and with no preset, yet can share the objects of other builds.
+  if(SKBUILD)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+  endif()
 endif()
 
 find_package(Threads REQUIRED)

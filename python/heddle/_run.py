@@ -27,7 +27,12 @@ def is_virtual() -> bool:
 def find_command() -> str | None:
     """This run's `heddle`, or the one that this package was built with, or the one on PATH."""
     loader = _loader()
-    libraries = loader.parent if loader else Path(__file__).resolve().parent.parent.parent
+    site = Path(__file__).resolve().parent.parent
+    libraries = loader.parent if loader else site.parent
     if (libraries / _VIRTUAL_LOADER).exists():
         return str(libraries.parent.parent / "bin/heddle")
+    # A wheel's: `pip install --target` has no lib/python3.N/site-packages in between.
+    for prefix in site, site.parent.parent.parent:
+        if (command := prefix / "libexec/heddle/bin/heddle").exists():
+            return str(command)
     return shutil.which("heddle")

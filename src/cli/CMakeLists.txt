@@ -16,3 +16,5 @@ add_dependencies(heddle heddle_loader heddle_gpu_loader heddle_gpu heddle-replay
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK heddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heddle-cc SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+add_subdirectory(forwarder)

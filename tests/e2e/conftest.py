@@ -16,6 +16,7 @@ from workspace import ROOT, development_cache
 
 def pytest_addoption(parser):
     parser.addoption("--heavy", action="store_true", help="also test the heavy clients")
+    parser.addoption("--wheels", action="store_true", help="also build and test the wheel")
 
 
 def pytest_runtest_setup(item):
