@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "ir/liveness.h"
+#include "ir/member_masks.h"
 
 #include <bit>
 
@@ -76,13 +77,16 @@ bool Shapes::updateControl() {
     if (terminator.op != Op::Branch || divergentBranch_[id]) continue;
     if (!shapes_[terminator.operands[0]].isUniform()) divergentBranch_[id] = changed = true;
   }
-  if (!changed) return false;
-  divergence_ = Divergence(function_, divergentBranch_);
-  for (BlockId id = 0; id < function_.blocks.size(); ++id)
-    for (const Value value : live_[id])
-      if (divergence_.joins(homes_[value], id)) blended_[value] = true;
-  if (width_ == warpSize) blendWhatPartsMake();
-  return true;
+  if (changed) {
+    divergence_ = Divergence(function_, divergentBranch_);
+    for (BlockId id = 0; id < function_.blocks.size(); ++id)
+      for (const Value value : live_[id])
+        if (divergence_.joins(homes_[value], id)) blended_[value] = true;
+  }
+  if (width_ != warpSize) return changed;
+  const std::vector<bool> before = blended_;
+  blendWhatPartsMake();
+  return changed || blended_ != before;
 }
 
 /// Once some lanes have suspended and others gone on, each part makes its own "uniform" values.
@@ -101,7 +105,8 @@ void Shapes::blendWhatPartsMake() {
   };
   for (BlockId id = 0; id < apart.size(); ++id) {
     const Inst& inst = function_.terminator(id);
-    if (is(inst.op, Suspends) && !divergence_.onlyExitsWait(function_, id))
+    if (is(inst.op, Suspends) &&
+        (!divergence_.onlyExitsWait(function_, id) || mayPartAt(function_, *this, block_, id)))
       spreadFrom(id, !reunites(inst));
   }
   while (!work.empty()) {

@@ -1,6 +1,7 @@
 #include "jit/plan.h"
 
 #include "base/bits.h"
+#include "ir/member_masks.h"
 #include "ir/passes.h"
 #include "jit/relays.h"
 #include "machine/frames.h"
@@ -63,10 +64,14 @@ void Plan::findSuspensions() {
   const size_t count = function.blocks.size();
   const ir::Divergence& divergence = shapes.divergence();
   std::vector<BlockId> scatters, thins;
+  std::vector<bool> parts(count);
   for (BlockId id = 0; id < count; ++id) {
     const Op op = function.terminator(id).op;
-    if (is(op, ir::Suspends) && !divergence.onlyExitsWait(function, id)) scatters.push_back(id);
-    if ((op == Op::Exit || is(op, ir::Suspends)) && !divergence.converged(id)) thins.push_back(id);
+    parts[id] = ir::mayPartAt(function, shapes, block, id) ||
+                (is(op, ir::Suspends) && !divergence.onlyExitsWait(function, id));
+    if (parts[id]) scatters.push_back(id);
+    if (parts[id] || ((op == Op::Exit || is(op, ir::Suspends)) && !divergence.converged(id)))
+      thins.push_back(id);
   }
   // Once part of a warp has suspended, the parts may run at different times from there on.
   const std::vector<bool> scattered = blocksAfter(scatters, true),
@@ -75,7 +80,7 @@ void Plan::findSuspensions() {
   full_.resize(count);
   suspends_.resize(count);
   for (BlockId id = 0; id < count; ++id) {
-    const bool together = divergence.onlyExitsWait(function, id) && !scattered[id];
+    const bool together = !parts[id] && !scattered[id];
     full_[id] = divergence.converged(id) && !thinned[id] && block.volume() % width == 0;
     const ir::Inst& terminator = function.terminator(id);
     suspends_[id] =

@@ -58,6 +58,20 @@ void exchange(CollectiveKind kind, const CollectiveOperands& operands, LaneMask 
   });
 }
 
+LaneMask agreeingLanes(const CollectiveOperands& operands, LaneMask present, LaneMask live) {
+  LaneMask agreeing = 0;
+  for (LaneMask rest = present; rest;) {
+    const uint64_t members = operands.members[std::countr_zero(rest)];
+    LaneMask team = rest & -rest;
+    forEachLane(static_cast<LaneMask>(members) & present, [&](unsigned lane) {
+      team |= LaneMask{operands.members[lane] == members} << lane;
+    });
+    if ((members & live & ~team) == 0) agreeing |= team;
+    rest &= ~team;
+  }
+  return agreeing;
+}
+
 LaneMask satisfiedLanes(const CollectiveOperands& operands, LaneMask present, LaneMask live) {
   // Leaving one lane out may leave another without a member.
   for (LaneMask before = 0; before != present;) {

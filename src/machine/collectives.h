@@ -14,7 +14,10 @@ struct CollectiveOperands {
 void exchange(ir::CollectiveKind kind, const CollectiveOperands& operands, LaneMask present,
               uint32_t* results);
 
-/// The lanes of `present` whose members are all there too, or have exited.
+/// The lanes of `present` whose members have exited, or are there too with the same mask.
+LaneMask agreeingLanes(const CollectiveOperands& operands, LaneMask present, LaneMask live);
+
+/// The lanes of `present` whose members have exited, or are among these with any mask.
 LaneMask satisfiedLanes(const CollectiveOperands& operands, LaneMask present, LaneMask live);
 
 } // namespace heddle::machine

@@ -151,7 +151,7 @@ private:
   void meet(const Step& step) {
     CollectiveOperands operands;
     readOperand(step, 0, operands.members);
-    if (satisfiedLanes(operands, group_.lanes, warp_.live) != group_.lanes) return suspend(step);
+    if (agreeingLanes(operands, group_.lanes, warp_.live) != group_.lanes) return suspend(step);
     readOperand(step, 1, operands.values);
     readOperand(step, 2, operands.sources);
     exchange(step.inst->kind<ir::CollectiveKind>(), operands, group_.lanes, warp_.received);

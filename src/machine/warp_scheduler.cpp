@@ -19,6 +19,21 @@ constexpr LaneMask allLanes = ~LaneMask{0};
 
 unsigned firstLane(Group group) { return static_cast<unsigned>(std::countr_zero(group.lanes)); }
 
+/// Lanes that wait only for each other, at one instruction, but with masks that differ. PTX leaves
+/// that undefined, and they meet all the same.
+LaneMask lanesAtOdds(const Groups& blocked, const CollectiveOperands& operands, LaneMask present,
+                     LaneMask live) {
+  LaneMask kept = present;
+  for (const Group group : blocked.all())
+    forEachLane(group.lanes & present, [&](unsigned lane) {
+      const auto members = static_cast<LaneMask>(operands.members[lane]);
+      forEachLane(members & present & ~group.lanes, [&](unsigned other) {
+        if (operands.members[other] != members) kept &= ~(LaneMask{1} << lane);
+      });
+    });
+  return satisfiedLanes(operands, kept, live);
+}
+
 } // namespace
 
 void WarpScheduler::start(const Code& code, BlockFrame& block, std::span<WarpFrame> frames) {
@@ -148,16 +163,8 @@ bool WarpScheduler::meetAtCollectives(Warp& warp) {
         operands.sources[lane] = operandOf(warp, group, 2, lane);
       });
     }
-    // A member that waits elsewhere with another mask has not come to this collective yet.
-    LaneMask agreed = present;
-    for (const Group group : warp.blocked.all())
-      forEachLane(group.lanes & present, [&](unsigned lane) {
-        const auto members = static_cast<LaneMask>(operands.members[lane]);
-        forEachLane(members & present & ~group.lanes, [&](unsigned other) {
-          if (operands.members[other] != members) agreed &= ~(LaneMask{1} << lane);
-        });
-      });
-    const LaneMask satisfied = satisfiedLanes(operands, agreed, warp.frame->live);
+    LaneMask satisfied = agreeingLanes(operands, present, warp.frame->live);
+    if (!satisfied) satisfied = lanesAtOdds(warp.blocked, operands, present, warp.frame->live);
     if (!satisfied) continue;
     exchange(inst.kind<ir::CollectiveKind>(), operands, satisfied, warp.frame->received);
     warp.blocked.move(satisfied, warp.ready);

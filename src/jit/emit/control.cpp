@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "ir/graph.h"
+#include "ir/member_masks.h"
 #include "jit/emit/operations.h"
 
 namespace heddle::jit {
@@ -20,6 +21,34 @@ std::optional<ir::Value> receiverOf(const ir::Function& function, BlockId id) {
 
 llvm::Type* heldBy(Value* variable) {
   return llvm::cast<llvm::AllocaInst>(variable)->getAllocatedType();
+}
+
+/// Whether an active lane names a live one that is not here with the same mask.
+Value* missesMember(Gang& g, Values& values, const ir::Inst& collective, Value* live) {
+  const ir::Value members = collective.operands[0];
+  if (ir::masksAgree(g.plan.function, g.plan.shapes, g.plan.block, collective)) {
+    Value* absent = g.CreateAnd(live, g.CreateNot(g.active));
+    if (values.shape(members).isUniform())
+      return g.CreateIsNotNull(g.CreateAnd(values.held(members), absent));
+    return g.anyActive(g.CreateIsNotNull(g.CreateAnd(values.vector(members), g.splat(absent))));
+  }
+
+  // A pass for each mask.
+  Value* masks = values.vector(members);
+  llvm::BasicBlock *before = g.GetInsertBlock(), *loop = g.newBlock("masks"), *done = g.newBlock();
+  g.CreateBr(loop);
+  g.SetInsertPoint(loop);
+  llvm::PHINode* left = g.CreatePHI(g.getInt32Ty(), 2);
+  Value* mask = g.CreateExtractElement(
+      masks, g.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, g.getTrue()));
+  Value* team = g.CreateAnd(g.bitsOf(g.CreateICmpEQ(masks, g.splat(mask))), left);
+  Value* misses = g.CreateIsNotNull(g.CreateAnd(g.CreateAnd(mask, live), g.CreateNot(team)));
+  Value* rest = g.CreateXor(left, team);
+  left->addIncoming(g.active, before);
+  left->addIncoming(rest, loop);
+  g.CreateCondBr(g.CreateOr(misses, g.CreateIsNull(rest)), done, loop);
+  g.SetInsertPoint(done);
+  return misses;
 }
 
 } // namespace
@@ -271,13 +300,7 @@ void Control::emitSuspension(BlockId id, const ir::Inst& inst) {
     g_.expect(g_.CreateNot(heeds(inst)), stop);
   } else if (stop) {
     Value* live = g_.load(g_.getInt32Ty(), warpField(offsetof(WarpFrame, live)));
-    Value* absent = g_.CreateAnd(live, g_.CreateNot(g_.active));
-    const ir::Value members = inst.operands[0];
-    Value* missed = values_.shape(members).isUniform()
-                        ? g_.CreateIsNotNull(g_.CreateAnd(values_.held(members), absent))
-                        : g_.anyActive(g_.CreateIsNotNull(
-                              g_.CreateAnd(values_.vector(members), g_.splat(absent))));
-    g_.expect(g_.CreateNot(missed), stop);
+    g_.expect(g_.CreateNot(missesMember(g_, values_, inst, live)), stop);
   }
 
   if (const auto receiver = receiverOf(function_, id + 1)) {
