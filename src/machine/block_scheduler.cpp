@@ -2,7 +2,6 @@
 
 #include "base/bits.h"
 #include "machine/cluster.h"
-#include "machine/float_environment.h"
 #include "machine/shuffle.h"
 
 #include <thread>
@@ -141,7 +140,6 @@ private:
 } // namespace
 
 void runBlocks(GridRun& grid, TieredCode& code) {
-  const DefaultFloatEnvironment environment;
   try {
     BlockScheduler(grid, code).run();
   } catch (...) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "machine/block_scheduler.h"
 #include "machine/device_runtime.h"
+#include "machine/float_environment.h"
 #include "machine/kernel.h"
 #include "machine/observer.h"
 #include "machine/supervisor.h"
@@ -88,6 +89,8 @@ Engine::~Engine() = default;
 Memory& Engine::memory() { return state_->memory; }
 
 std::optional<Fault> Engine::run(const Launch& launch, Supervisor& supervisor) {
+  // The scout and the compiler compute too, and the program may have asked for traps.
+  const DefaultFloatEnvironment environment;
   DeviceRuntime runtime(launch, state_->memory);
   Clock::time_point deadline = Clock::now() + state_->options.timeout;
   std::optional<Fault> fault = state_->runGrid(launch, supervisor, runtime, deadline);

@@ -1,6 +1,7 @@
 #include "machine/worker_pool.h"
 
 #include "base/signals.h"
+#include "machine/float_environment.h"
 
 #include <pthread.h>
 #include <system_error>
@@ -40,6 +41,7 @@ void WorkerPool::grow(size_t count) {
 
 void WorkerPool::serve() {
   pthread_setname_np(pthread_self(), "heddle-worker");
+  const DefaultFloatEnvironment environment;
   std::unique_lock lock(mutex_);
   while (true) {
     posted_.wait(lock, [&] { return closing_ || !jobs_.empty(); });

@@ -1,4 +1,4 @@
-"""What memory holds where a program has not said, and which devices share it."""
+"""What a kernel starts with where a program has not said, and which devices share it."""
 
 MANAGED = r"""
 #include <cstdio>
@@ -39,6 +39,27 @@ int main() {
 }
 """
 
+TRAPS = r"""
+#include <cfenv>
+#include <cstdio>
+
+__managed__ float quotients[64];
+
+// The loop's bound is one that the machine works out before the launch.
+__global__ void count(float length, float step) {
+  float steps = 0;
+  for (float x = 0; x < length / step; x = x * 1.5f + 1) ++steps;
+  quotients[blockIdx.x] = steps / blockIdx.x;
+}
+
+int main() {
+  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  count<<<64, 1>>>(10, 2);
+  cudaDeviceSynchronize();
+  std::printf("%g %g\n", quotients[0], quotients[32]);
+}
+"""
+
 
 def test_devices_share_managed_variables_and_no_others(heddle, nvcc):
     result = heddle("run", "--count", 2, nvcc(MANAGED), env={"CUDA_VISIBLE_DEVICES": None})
@@ -47,3 +68,7 @@ def test_devices_share_managed_variables_and_no_others(heddle, nvcc):
 
 def test_each_block_starts_with_zeros_in_shared_memory(heddle, nvcc, tier):
     assert heddle.output("run", "--tier", tier, nvcc(UNWRITTEN)) == "0\n"
+
+
+def test_the_hosts_floating_point_traps_do_not_reach_a_launch(heddle, nvcc, tier):
+    assert heddle.output("run", "--tier", tier, nvcc(TRAPS)) == "inf 0.125\n"
