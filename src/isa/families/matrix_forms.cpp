@@ -1,5 +1,7 @@
 #include "isa/families/matrix_forms.h"
 
+#include "isa/families/float_format.h"
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -105,7 +107,10 @@ ir::ProductForm takeProductForm(Instruction& in, MatrixShape shape, MatrixType a
   if (!goTogether(a, b, sum)) invalid("these types cannot be multiplied and summed");
   const unsigned depthTiles = shape.k / tileDepth(a), stored = sparse ? 2 : 1;
   const unsigned deepest = a == MatrixType::F64 ? 4 : 2 * stored;
-  if (shape.k % (tileDepth(a) * stored) != 0 || depthTiles == 0 || depthTiles > deepest ||
+  // Doubles are multiplied one tile wide, and other floats two tiles high.
+  const bool fits = a == MatrixType::F64 ? shape.n == ir::tileRows
+                                         : isInteger(a) || shape.m % (2 * ir::tileRows) == 0;
+  if (!fits || shape.k % (tileDepth(a) * stored) != 0 || depthTiles == 0 || depthTiles > deepest ||
       (sparse && (a == MatrixType::F64 || a == MatrixType::B1)))
     invalid("there is no product of this shape for these types");
   ir::ProductForm form{.a = a,
@@ -125,10 +130,8 @@ ir::ProductForm takeProductForm(Instruction& in, MatrixShape shape, MatrixType a
 }
 
 ir::Rounding takeMatrixRounding(Instruction& in, MatrixType type) {
-  using enum ir::Rounding;
-  if (type != MatrixType::F64) return Nearest;
-  return in.takeOne<ir::Rounding>({{"rn", Nearest}, {"rz", Zero}, {"rm", Down}, {"rp", Up}})
-      .value_or(Nearest);
+  return (type == MatrixType::F64 ? takeRounding(in) : std::nullopt)
+      .value_or(ir::Rounding::Nearest);
 }
 
 Fragment Fragment::inSlabs(MatrixType type, unsigned rowTiles, unsigned columnTiles,

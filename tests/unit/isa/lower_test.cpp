@@ -70,6 +70,18 @@ TEST(Lower, MalformedInstructionsAreExplained) {
                   {"alloca.u64 d0, d1, 3", "power of two"}});
 }
 
+TEST(Lower, ProductsThatNoTensorCoreHasAreRefused) {
+  expectRefusals(
+      ErrorKind::InvalidPtx,
+      {{"mma.sync.aligned.m8n8k8.row.col.f32.f16.f16.f32 {r0, r1}, {r2}, {r3}, {r0, r1}",
+        "no product of this shape"},
+       {"wmma.mma.sync.aligned.row.col.m8n8k4.f32.tf32.tf32.f32 {r0, r1}, {r2}, {r3}, {r0, r1}",
+        "no product of this shape"},
+       {"wmma.mma.sync.aligned.row.col.m16n16k8.f64.f64.f64.f64 {d0, d0, d0, d0, d0, d0, d0, d0}, "
+        "{d1, d1, d1, d1}, {d2, d2, d2, d2}, {d0, d0, d0, d0, d0, d0, d0, d0}",
+        "no product of this shape"}});
+}
+
 TEST(Lower, UnsupportedInstructionsAreNamed) {
   expectRefusals(ErrorKind::Unsupported,
                  {{"multimem.st.b32 [d0], r0", "the instruction `multimem` is not supported"},
