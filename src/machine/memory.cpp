@@ -2,9 +2,11 @@
 
 #include "base/bits.h"
 #include "base/error.h"
+#include "ir/ops.h"
 #include "machine/memory_state.h"
 
 #include <algorithm>
+#include <array>
 #include <sys/mman.h>
 
 namespace heddle::machine {
@@ -12,10 +14,15 @@ namespace {
 
 constexpr uint64_t chunkBytes = Memory::regionBytes;
 
-/// Kernels take generic addresses in here to mean shared, local or parameter memory.
-constexpr AddressRange genericWindow{0x2000'0000'0000, uint64_t{16} << 30};
-
 bool overlap(AddressRange a, AddressRange b) { return a.start < b.end() && b.start < a.end(); }
+
+/// Whether kernels would take some of its addresses to mean shared, local or parameter memory.
+bool overlapsWindow(AddressRange range) {
+  using enum ir::Space;
+  return std::ranges::any_of(std::array{Shared, Local, Param}, [&](ir::Space space) {
+    return overlap(range, {ir::windowOf(space), ir::windowBytes});
+  });
+}
 
 AddressRange regionsFrom(const std::byte* start, size_t bytes) {
   return {reinterpret_cast<uint64_t>(start), alignUp(bytes, chunkBytes)};
@@ -45,7 +52,7 @@ void Memory::reserveArena(PlacementWatcher* watcher) {
   arenaStart_ = state_->arena.range().start;
   shift_ = state_->arena.shift();
   const AddressRange arena = state_->arena.bothViews();
-  if (overlap(arena, genericWindow) || arena.end() >> addressBits)
+  if (overlapsWindow(arena) || arena.end() >> addressBits)
     fail(ErrorKind::OutOfMemory,
          "the system placed device memory at {:#x}, where it cannot be used", arena.start);
   state_->freeInArena.add({arenaStart_ + regionBytes, arenaBytes - regionBytes});
@@ -160,7 +167,7 @@ void Memory::expose(const void* start, size_t bytes, bool writable) {
   if (bytes == 0) return;
   const AddressRange range{reinterpret_cast<uint64_t>(start), bytes};
   if (bytes > arenaBytes || range.start >> addressBits || range.end() >> addressBits ||
-      overlap(range, genericWindow) || overlap(range, state_->arena.bothViews()))
+      overlapsWindow(range) || overlap(range, state_->arena.bothViews()))
     fail(ErrorKind::InvalidInput, "kernels cannot be given the {} bytes of host memory at {:#x}",
          bytes, range.start);
   if (!writable) {

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "ir/ops.h"
 #include "machine/memory.h"
 
 #include <gtest/gtest.h>
@@ -128,8 +129,10 @@ TEST(Memory, ExposedRangesMatchACountOfEachPagesUsers) {
 
 TEST(Memory, RefusesToExposeAddressesThatMeanSomethingElse) {
   Memory memory;
-  EXPECT_THROW(memory.expose(pointerTo(0x2000'0000'0000 - 1), 2), Error);
-  EXPECT_THROW(memory.expose(pointerTo(0x2003'ffff'ffff), 1), Error);
+  for (const ir::Space space : {ir::Space::Shared, ir::Space::Local, ir::Space::Param}) {
+    EXPECT_THROW(memory.expose(pointerTo(ir::windowOf(space) - 1), 2), Error);
+    EXPECT_THROW(memory.expose(pointerTo(ir::windowOf(space) + ir::windowBytes - 1), 1), Error);
+  }
   EXPECT_THROW(memory.expose(pointerTo(~uint64_t{0}), 2), Error);
   EXPECT_THROW(memory.expose(memory.allocate(8), 8), Error);
   memory.expose(pointerTo(0x2004'0000'0000), 1);
