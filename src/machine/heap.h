@@ -2,12 +2,11 @@
 #pragma once
 
 #include "machine/memory.h"
+#include "machine/memory_ranges.h"
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -35,10 +34,7 @@ public:
 
 private:
   uint64_t take(uint64_t bytes, uint64_t alignment);
-  void giveBack(uint64_t address, uint64_t bytes);
   bool payUpTo(uint64_t end);
-  void addGap(uint64_t start, uint64_t bytes);
-  void removeGap(uint64_t start, uint64_t bytes);
 
   Memory& memory_;
   Charge charge_;
@@ -48,8 +44,7 @@ private:
   std::vector<std::shared_ptr<const void>> charges_;
   // Kept on the host, where a kernel's overrun cannot damage them.
   std::unordered_map<uint64_t, uint64_t> taken_, lingering_;
-  std::map<uint64_t, uint64_t> gaps_;
-  std::set<std::pair<uint64_t, uint64_t>> gapsBySize_;
+  FreeRanges free_;
 };
 
 } // namespace heddle::machine
