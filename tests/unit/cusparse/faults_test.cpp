@@ -73,5 +73,94 @@ TEST(IndexFaults, EndTheOtherRoutines) {
   }
 }
 
+/// One block of 2 by 2, which a test passes off as larger.
+struct OneBlock {
+  OneBlock() {
+    EXPECT_OK(cusparseCreate(&handle));
+    EXPECT_OK(cusparseCreateMatDescr(&descriptor));
+    EXPECT_OK(cusparseCreateBsrilu02Info(&factors));
+    EXPECT_OK(cusparseCreateBsrsv2Info(&solver));
+  }
+  OneBlock(const OneBlock&) = delete;
+  OneBlock& operator=(const OneBlock&) = delete;
+  ~OneBlock() {
+    EXPECT_OK(cusparseDestroyBsrsv2Info(solver));
+    EXPECT_OK(cusparseDestroyBsrilu02Info(factors));
+    EXPECT_OK(cusparseDestroyMatDescr(descriptor));
+    EXPECT_OK(cusparseDestroy(handle));
+  }
+
+  cusparseStatus_t toCsr(int side) const {
+    return cusparseSbsr2csr(handle, byRows, 1, 1, descriptor, values, offsets, columns, side,
+                            descriptor, results, room, room);
+  }
+  cusparseStatus_t analyseLu(int side) const {
+    return cusparseSbsrilu02_analysis(handle, byRows, 1, 1, descriptor, values, offsets, columns,
+                                      side, factors, policy, nullptr);
+  }
+  cusparseStatus_t factor(int side) const {
+    return cusparseSbsrilu02(handle, byRows, 1, 1, descriptor, values, offsets, columns, side,
+                             factors, policy, nullptr);
+  }
+  cusparseStatus_t analyseTriangle(int side) const {
+    return cusparseSbsrsv2_analysis(handle, byRows, plain, 1, 1, descriptor, values, offsets,
+                                    columns, side, solver, policy, nullptr);
+  }
+  cusparseStatus_t toOffsets(int rows) const {
+    return cusparseXcoo2csr(handle, columns, 1, rows, room, CUSPARSE_INDEX_BASE_ZERO);
+  }
+  cusparseStatus_t toCsc(int across) const {
+    return cusparseCsr2cscEx2(handle, 1, across, 1, values, offsets, columns, results, room, room,
+                              type, CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO,
+                              CUSPARSE_CSR2CSC_ALG1, nullptr);
+  }
+
+  static constexpr auto byRows = CUSPARSE_DIRECTION_ROW;
+  static constexpr auto policy = CUSPARSE_SOLVE_POLICY_NO_LEVEL;
+  cusparseHandle_t handle = nullptr;
+  cusparseMatDescr_t descriptor = nullptr;
+  bsrilu02Info_t factors = nullptr;
+  bsrsv2Info_t solver = nullptr;
+  Array offsets{Integers{0, 1}}, columns{Integers{0}}, room{Integers(4)};
+  Array values{type, Numbers{4, 1, 1, 4}}, results{type, Numbers(4)};
+};
+
+TEST(SizeFaults, AnImpossibleBlockIsRefused) {
+  const OneBlock a;
+  for (const auto routine : {&OneBlock::toCsr, &OneBlock::analyseLu, &OneBlock::analyseTriangle})
+    EXPECT_EQ((a.*routine)(1 << 16), CUSPARSE_STATUS_INVALID_VALUE);
+  EXPECT_OK(a.analyseLu(2));
+  EXPECT_EQ(a.factor(40'000), CUSPARSE_STATUS_INVALID_VALUE);
+  EXPECT_OK(a.factor(2));
+  EXPECT_EQ(a.values.read(), (Numbers{4, 1, 0.25, 3.75}));
+}
+
+// Listing the elements or the rows first would take 16 GB or more.
+TEST(SizeFaults, AWildSizeFaultsBeforeItTakesMemory) {
+  for (const auto& [routine, size] : {std::pair(&OneBlock::toCsr, 40'000),
+                                      {&OneBlock::analyseLu, 40'000},
+                                      {&OneBlock::analyseTriangle, 40'000},
+                                      {&OneBlock::toOffsets, INT32_MAX},
+                                      {&OneBlock::toCsc, INT32_MAX}}) {
+    {
+      const OneBlock a;
+      EXPECT_OK((a.*routine)(size));
+      EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+    }
+    ASSERT_OK(cudaDeviceReset());
+    cudaGetLastError();
+  }
+}
+
+TEST(SizeFaults, CountingBlocksTakesNoMemoryForTheirElements) {
+  const OneBlock a;
+  int total = 0;
+  EXPECT_OK(cusparseXgebsr2gebsrNnz(a.handle, a.byRows, 1, 1, 1, a.descriptor, a.offsets, a.columns,
+                                    40'000, 40'000, a.descriptor, a.room, 15'000, 9'000, &total,
+                                    nullptr));
+  EXPECT_EQ(a.room.integers(), (Integers{0, 5, 10, 15}));
+  EXPECT_EQ(total, 15);
+}
+
 } // namespace
 } // namespace heddle::test

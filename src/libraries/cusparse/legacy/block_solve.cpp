@@ -26,16 +26,16 @@ struct Call {
     a.requireIndices();
     submit(handle.stream, [a = a, opA = opA, pivots = pivots, buffer](Work& work) {
       useBuffer(work, buffer);
-      pivots->note(a, Triangle(Structure(work, matrixA, a), opA).firstMissingPivot());
+      pivots->note(a, Triangle(structureToAnalyse(work, a), opA).firstMissingPivot());
     });
-    pivots->isAnalysed = true;
+    pivots->analysedSide = a.blockRows;
   }
 
   /// `opX` is that of both the right-hand sides and the solutions.
   void solve(const void* alpha, cusparseOperation_t opX, int sides, const void* b, int64_t ldb,
              void* x, int64_t ldx, cusparseSolvePolicy_t policy, void* buffer) const {
     requirePolicy(policy);
-    require(pivots->isAnalysed && !conjugates(opX));
+    require(pivots->analysedSide == a.blockRows && !conjugates(opX));
     a.requireArrays();
     const Dense right = Dense::matrix(a.rows, sides, ldb, b, a.type, transposes(opX)),
                 result = Dense::matrix(a.rows, sides, ldx, x, a.type, transposes(opX));

@@ -10,20 +10,34 @@ namespace {
 /// A result that covers `a` with these blocks.
 Sparse covering(const Sparse& a, cusparseMatDescr_t descriptor, int* offsets, int* columns,
                 Values values, Blocks blocks) {
-  require(blocks.height > 0 && blocks.width > 0);
+  requireSound(blocks);
   const int64_t down = (a.rows + blocks.height - 1) / blocks.height,
                 across = (a.columns + blocks.width - 1) / blocks.width;
   require(down <= INT32_MAX && across <= INT32_MAX);
   return compressed(descriptorOf(descriptor), down, across, {}, offsets, columns, values, blocks);
 }
 
-/// The blocks of `c` that have any of these elements.
-Pattern blocksOver(const Pattern& elements, const Sparse& c) {
-  Pattern blocks;
+/// The blocks of `c` that meet any of the source's. It never lists their elements, as a count has
+/// no values by which to find that a block's size is wild.
+Pattern blocksOver(Work& work, const Structure& source, const Sparse& c) {
+  const Sparse& a = source.matrix();
+  const auto offsetOf = [&](int64_t line, int64_t least) {
+    return source.outer().within(work, matrixA.offsets, line, least, a.stored + 1);
+  };
+  const int64_t across = a.columns / a.blockColumns;
   std::vector<int64_t> found;
+  const auto addLine = [&](int64_t line) {
+    for (int64_t k = offsetOf(line, 0), end = offsetOf(line + 1, k); k < end; ++k) {
+      const int64_t left =
+          source.inner().within(work, matrixA.columnIndices, k, 0, across) * a.blockColumns;
+      for (int64_t j = left / c.blockColumns; j * c.blockColumns < left + a.blockColumns; ++j)
+        found.push_back(j);
+    }
+  };
+  Pattern blocks;
   for (int64_t top = 0; top < c.rows; top += c.blockRows) {
-    for (int64_t row = top; row < std::min(top + c.blockRows, elements.rows()); ++row)
-      for (const int64_t column : elements.columnsOf(row)) found.push_back(column / c.blockColumns);
+    const int64_t bottom = a.stored > 0 ? std::min(top + c.blockRows, a.rows) : 0;
+    for (int64_t line = top / a.blockRows; line * a.blockRows < bottom; ++line) addLine(line);
     blocks.addRow(found);
   }
   return blocks;
@@ -33,24 +47,27 @@ void countBlocks(cusparseHandle_t handle, const Sparse& a, cusparseMatDescr_t de
                  int* offsets, Blocks blocks, int* total, void* buffer = nullptr) {
   const Sparse c = covering(a, descriptor, offsets, nullptr, {}, blocks);
   submitCount(handleOf(handle), c, total, buffer,
-              [=](Work& work) { return blocksOver(Structure(work, matrixA, a).pattern(), c); });
+              [=](Work& work) { return blocksOver(work, Structure(work, matrixA, a), c); });
 }
 
 void fillBlocks(Work& work, const Sparse& a, const Sparse& c) {
   const Structure source(work, matrixA, a);
-  const Pattern elements = source.pattern(), blocks = blocksOver(elements, c);
+  const View from = source.values(Use::Sample);
+  requireRoomForOffsets(work, matrixC, c.outer, c.outerCount() - 1);
+  const Pattern blocks = blocksOver(work, source, c);
   writeOuter(work, matrixC, c, blocks);
   writeInner(work, matrixC, c, blocks);
-  const View from = source.values(Use::Sample), to = reachValues(work, matrixC, c, blocks);
+  const View to = reachValues(work, matrixC, c, blocks);
   clear(to);
   const int64_t height = c.blockRows, width = c.blockColumns, bytes = sizeOf(a.type);
-  for (int64_t row = 0; row < elements.rows(); ++row)
-    for (int64_t k = elements.starts[row]; k < elements.starts[row + 1]; ++k) {
-      const int64_t column = elements.columns[k], i = row % height, j = column % width;
+  source.forEach([&](std::span<const Entry> entries) {
+    for (const auto& [row, column, origin] : entries) {
+      const int64_t i = row % height, j = column % width;
       const int64_t place = blocks.find(row / height, column / width) * height * width +
                             (c.blocksByRows ? i * width + j : j * height + i);
-      std::memmove(to.data + place * bytes, from.data + elements.places[k] * bytes, bytes);
+      std::memmove(to.data + place * bytes, from.data + origin * bytes, bytes);
     }
+  });
 }
 
 void convert(cusparseHandle_t handle, const Sparse& a, cusparseMatDescr_t descriptor, void* values,

@@ -17,7 +17,7 @@ void submitTranspose(const Handle& handle, const Sparse& a, Transpose to, void* 
                      Blocks blocks = {}) {
   const bool withValues = among(to.action, CUSPARSE_ACTION_SYMBOLIC, CUSPARSE_ACTION_NUMERIC) ==
                           CUSPARSE_ACTION_NUMERIC;
-  require(blocks.height > 0 && blocks.width > 0);
+  requireSound(blocks);
   const Sparse c{.format = CUSPARSE_FORMAT_CSC,
                  .stored = a.stored,
                  .outer = to.offsets,
@@ -32,6 +32,7 @@ void submitTranspose(const Handle& handle, const Sparse& a, Transpose to, void* 
   const Dense values = Dense::vector(c.valueCount(), a.values, a.type);
   submit(handle.stream, [=](Work& work) {
     useBuffer(work, buffer);
+    requireRoomForOffsets(work, matrixC, c.outer, a.columns);
     const Pattern pattern(a.columns, transposed(Structure(work, matrixA, a).entries()));
     writeOuter(work, matrixC, c, pattern);
     if (withValues)
@@ -42,6 +43,7 @@ void submitTranspose(const Handle& handle, const Sparse& a, Transpose to, void* 
 }
 
 void toOffsets(Work& work, const int* rows, int count, int size, int* offsets, Indexing indexing) {
+  requireRoomForOffsets(work, matrixA, offsets, size);
   std::vector<int64_t> starts(size + int64_t{1});
   for (const int64_t row : readIndices(work, matrixA.rowIndices, rows, indexing, count, size))
     ++starts[row + 1];

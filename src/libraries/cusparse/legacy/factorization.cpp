@@ -131,14 +131,14 @@ struct Call {
     a.requireIndices();
     submit(handle.stream, [a = a, kind = kind, pivots = pivots, buffer](Work& work) {
       useBuffer(work, buffer);
-      pivots->note(a, Factorization(Structure(work, matrixA, a), kind).firstZero());
+      pivots->note(a, Factorization(structureToAnalyse(work, a), kind).firstZero());
     });
-    pivots->isAnalysed = true;
+    pivots->analysedSide = a.blockRows;
   }
 
   void factorize(cusparseSolvePolicy_t policy, void* buffer) const {
     requirePolicy(policy);
-    require(pivots->isAnalysed);
+    require(pivots->analysedSide == a.blockRows);
     a.requireArrays();
     submit(handle.stream,
            [a = a, kind = kind, pivots = pivots, boost = pivots->boost, buffer](Work& work) {

@@ -23,6 +23,12 @@ struct Blocks {
   int height = 1, width = 1;
 };
 
+/// The legacy API counts in 32 bits.
+inline void requireSound(const Blocks& blocks) {
+  require(blocks.height > 0 && blocks.width > 0 &&
+          int64_t{blocks.height} * blocks.width <= INT32_MAX);
+}
+
 inline bool isByRows(cusparseDirection_t direction) {
   return among(direction, CUSPARSE_DIRECTION_ROW, CUSPARSE_DIRECTION_COLUMN) ==
          CUSPARSE_DIRECTION_ROW;
@@ -39,6 +45,10 @@ Sparse compressed(const LegacyDescriptor& descriptor, int rows, int columns,
 /// For the routines that take no symmetric, Hermitian or triangular type.
 const LegacyDescriptor& general(cusparseMatDescr_t descriptor);
 
+/// Faults unless a result's offsets fit, and uses none of them. It comes before the pattern is
+/// found, which a wild size would fill the host's memory with.
+void requireRoomForOffsets(Work& work, const Names& names, const void* offsets, int64_t lines);
+
 /// The first step of a routine whose result's size is not known: writes the offsets of the pattern
 /// that `find` gives, and the number of its entries where the pointer mode says, if anywhere.
 template <class Find>
@@ -46,6 +56,7 @@ void submitCount(const Handle& handle, const Sparse& result, int* total, void* b
                  const Find& find) {
   const auto count = [=](Work& work) {
     useBuffer(work, buffer);
+    requireRoomForOffsets(work, matrixC, result.outer, result.outerCount() - 1);
     const Pattern pattern = find(work);
     writeOuter(work, matrixC, result, pattern);
     return static_cast<int>(pattern.size());

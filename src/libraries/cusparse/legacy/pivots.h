@@ -13,7 +13,7 @@ struct Boost {
 };
 
 struct Pivots {
-  bool isAnalysed = false;
+  int64_t analysedSide = 0; ///< Of a block, and zero before the analysis.
   std::optional<Boost> boost;
   /// Set in the stream: the first row or block row with a zero pivot, from the matrix's base.
   std::atomic<int> firstZero = -1;
@@ -39,6 +39,14 @@ template <class Info> std::shared_ptr<Pivots> pivotsOf(Info info) {
   std::shared_ptr<Pivots> found = Handles<Pivots, Info>::find(info);
   require(found != nullptr);
   return found;
+}
+
+/// For an analysis, which lists the elements of every block. It needs no values, but they must fit,
+/// or a wild size of block would fill the host's memory.
+inline Structure structureToAnalyse(Work& work, const Sparse& a) {
+  const Structure structure(work, matrixA, a);
+  if (a.blockRows > 1 && a.values != nullptr) structure.values(Use::Sample, marking({}));
+  return structure;
 }
 
 /// Levels would only change the speed.
