@@ -58,6 +58,13 @@ def test_it_can_be_preloaded(heddle, plain, expected, tmp_path, library):
     assert result.stderr.count("[gpu]") == len(result.stderr.splitlines()) == ROUTINES
 
 
+def test_the_configuration_may_be_saved_on_windows(heddle, linked, expected, tmp_path):
+    (tmp_path / "nvblas.conf").write_bytes(b"\xef\xbb\xbfNVBLAS_TRACE_LOG_ENABLED\r\n")
+    result = heddle("run", linked, cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (0, expected)
+    assert result.stderr.count("[gpu]") == len(result.stderr.splitlines()) == ROUTINES
+
+
 def test_the_configuration_can_keep_a_routine_on_the_cpu(heddle, linked, expected, tmp_path):
     settings, log = tmp_path / "settings", tmp_path / "log"
     settings.write_text(

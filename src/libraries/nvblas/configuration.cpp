@@ -65,6 +65,7 @@ Configuration Configuration::read() {
   Configuration configuration;
   int number = 1;
   for (std::string line; std::getline(file, line); ++number) {
+    if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3); // A byte-order mark.
     std::istringstream words(line.substr(0, line.find('#')));
     if (std::string keyword; words >> keyword && !apply(configuration, keyword, words))
       logWarning(path + ":" + std::to_string(number) + ": NVBLAS ignores `" + printable(line) +
