@@ -20,11 +20,13 @@ else()
   set(cuda_compiler heddle cc --compiler=clang)
 endif()
 
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+
 function(bench_cuda name source)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_custom_command(OUTPUT ${program}
     COMMAND ${cuda_compiler} -std=c++17 -O3 -arch=sm_90 -lineinfo ${source} -o ${program} ${ARGN}
-    DEPENDS ${source} bench.h cuda_run.h device.h scratch.h
+    DEPENDS ${source} ${headers}
     VERBATIM)
   target_sources(bench PRIVATE ${program})
 endfunction()

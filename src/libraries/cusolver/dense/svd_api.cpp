@@ -6,7 +6,7 @@ namespace {
 
 using Last = JacobiReport::Last;
 
-/// What every form is operands.
+/// What every form is given.
 template <class T> struct Operands {
   int m, n;
   const T* a;
