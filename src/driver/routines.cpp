@@ -19,6 +19,14 @@ namespace {
 /// Ends a routine that has been reported.
 struct Abandoned : std::exception {};
 
+/// One matrix of a batch.
+Operand memberOf(Operand operand, int64_t index) {
+  operand.address +=
+      static_cast<uint64_t>(index) * operand.shape.batchStride * operand.elementBytes;
+  operand.shape = operand.shape.batched(1, 0);
+  return operand;
+}
+
 /// Under the checker, takes the place of an operand that is not all there, so that the routine can
 /// go on: what is missing reads as zeros, and writes to it are lost.
 class StandIn {
@@ -50,6 +58,11 @@ public:
     const auto [start, bytes] = operand.span();
     if (bytes == 0) return memory.forDevice(operand.address);
     const bool isMapped = memory.valid(start, bytes, operand.writes());
+    if (isScattered(operand, isMapped)) {
+      for (int64_t index = 0; index < operand.shape.batches; ++index)
+        reach(memberOf(operand, index));
+      return memory.forDevice(operand.address);
+    }
 
     if (check_) {
       // Zeros in place of an array of pointers are null pointers, which are no second mistake.
@@ -108,6 +121,25 @@ public:
   }
 
 private:
+  /// Whether it is a batch whose stride leads from one allocation to another, over memory that need
+  /// not be there.
+  bool isScattered(const Operand& operand, bool isMapped) const {
+    if (operand.shape.batches < 2 || operand.shape.batchStride == 0 || operand.picks) return false;
+    const bool isChecked = check_ && check_->checksMemory();
+    if (isMapped && !isChecked) return false;
+    const machine::Memory& memory = driver_.engine.memory();
+    const Operand::Bytes first = memberOf(operand, 0).span();
+    for (int64_t index = 0; index < operand.shape.batches; ++index) {
+      const auto [start, bytes] = memberOf(operand, index).span();
+      // The routine gets one pointer, so all must be as far from where it sees them.
+      if (!memory.valid(start, bytes, operand.writes()) ||
+          memory.inArena(start) != memory.inArena(first.start))
+        return false;
+      if (isChecked && index > 0 && !check_->arePlacedAlike(first.start, start)) return false;
+    }
+    return true;
+  }
+
   [[noreturn]] void fault(CUresult code, std::string_view complaint) {
     logError(fmt::format("{}: {}", routine_.name, complaint));
     place_.context.setFault(code);

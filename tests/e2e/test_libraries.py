@@ -16,6 +16,7 @@ MISTAKES = {
     "smallResult": ("out-of-bounds", "operand-overrun", "writes `C`.* 4 bytes too small"),
     "smallInput": ("out-of-bounds", "operand-overrun", "reads `B`.* 12288 bytes too small"),
     "smallInGraph": ("out-of-bounds", "operand-overrun", "writes `C`"),
+    "strideIntoNeighbour": ("out-of-bounds", "operand-overrun", "reads `A`"),
     "nullInput": ("out-of-bounds", "operand-overrun", "`B` at 0x0"),
     "freedInput": ("use-after-free", "operand-after-free", "reads `B`"),
     "hostInput": ("host-pointer", "operand-on-host", "reads `B`"),
@@ -34,6 +35,7 @@ MISTAKES = {
 }
 MARKS = {
     "pointersOnHost": "batch",
+    "strideIntoNeighbour": "stride",
     "sharedRows": "rows",
     "picksUnwritten": "sparse",
     "wildIndex": "sparse",
@@ -104,6 +106,13 @@ def test_unchecked_a_wild_operand_is_a_fault(heddle, calls, command, case):
 )
 def test_a_call_is_the_devices_work(heddle, products, case, output):
     assert heddle.output("run", "--threads", 2, products, case) == output
+
+
+@pytest.mark.parametrize(
+    "command", [["run"], ["profile"], ["check"], ["check", "--only", "race"]], ids=" ".join
+)
+def test_a_stride_may_lead_to_another_allocation(heddle, products, command):
+    assert heddle.output(*command, products, "scatteredBatch").startswith("cudaSuccess 64 144\n")
 
 
 def test_a_constructor_may_wait_for_a_call_while_it_is_being_loaded(heddle, nvcc):

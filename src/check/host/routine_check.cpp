@@ -92,6 +92,11 @@ Operand::Bytes RoutineCheck::admit(const Operand& operand, bool isMapped) {
   return span;
 }
 
+bool RoutineCheck::arePlacedAlike(uint64_t one, uint64_t other) const {
+  const Regions::Pointer first = checker_.regions.at(one), second = checker_.regions.at(other);
+  return first && second && first != second && one - first->start == other - second->start;
+}
+
 std::vector<Area> RoutineCheck::finish() {
   for (const Area& area : results_) noteWritten(checker_, area.rows, area.extent);
   return std::move(used_);

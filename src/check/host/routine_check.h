@@ -21,6 +21,9 @@ public:
   /// Reports what is wrong with an operand, and gives the bytes of its span that may be used.
   /// `isMapped` says whether the device could use them all without a fault.
   Operand::Bytes admit(const Operand& operand, bool isMapped);
+  /// Whether two addresses are equally far into different allocations. A stride from one to the
+  /// other was then meant, where any other that leaves its allocation is an overrun.
+  bool arePlacedAlike(uint64_t one, uint64_t other) const;
   void reportContents(const std::string& complaint);
 
   /// Marks the results as written, and gives all that was used.

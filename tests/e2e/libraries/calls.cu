@@ -71,6 +71,16 @@ template <bool fixed> void pointersOnHost() {
   cudaDeviceSynchronize();
 }
 
+// The stride leads to the start of a neighbour, which is meant, or into its middle.
+template <bool fixed> void strideIntoNeighbour() {
+  const Matrix a(size), neighbour(2 * size), c(2 * size);
+  const long long step = static_cast<float*>(neighbour) - static_cast<float*>(a) + (fixed ? 0 : n);
+  constexpr cublasOperation_t op = CUBLAS_OP_N;
+  const auto call = cublasSgemmStridedBatched;
+  call(handle, op, op, n, n, n, &one, a, n, step, a, n, 0, &zero, c, n, size, 2); // @stride
+  cudaDeviceSynchronize();
+}
+
 template <bool fixed> void scalarsOnHost() {
   const Matrix a(size), c(size);
   cublasSetPointerMode(handle, fixed ? CUBLAS_POINTER_MODE_HOST : CUBLAS_POINTER_MODE_DEVICE);
@@ -177,5 +187,6 @@ int main(int count, char** words) {
                   CASE(nullInput), CASE(scalarsOnHost), CASE(misalignedInput), CASE(unwrittenInput),
                   CASE(addsToUnwritten), CASE(copiedGarbage), CASE(resultTooSoon),
                   CASE(inputTooSoon), CASE(hostReadsTooSoon), CASE(smallInGraph), CASE(sharedRows),
-                  CASE(pointersOnHost), CASE(picksUnwritten), CASE(wildIndex)});
+                  CASE(pointersOnHost), CASE(picksUnwritten), CASE(wildIndex),
+                  CASE(strideIntoNeighbour)});
 }

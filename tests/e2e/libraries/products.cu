@@ -7,6 +7,7 @@
 #include <string>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 #include <xmmintrin.h>
 
@@ -170,6 +171,25 @@ void atTheEndOfMemory() {
   std::printf("%g\n", all[n - 1].x);
 }
 
+// The strides lead from one allocation to another, over one that has been freed.
+void scatteredBatch() {
+  constexpr int n = 8;
+  const Square<float> first(n, 2);
+  void* between;
+  cudaMalloc(&between, 64 << 20);
+  const Square<float> second(n, 3);
+  cudaFree(between);
+  const float one = 1;
+  cudaDeviceSynchronize();
+  for (const auto [from, to] : {std::pair(&first, &second), std::pair(&second, &first)})
+    cublasSgemmStridedBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, from->a, n,
+                              to->a - from->a, from->a, n, to->a - from->a, &one, from->c, n,
+                              to->c - from->c, 2);
+  const cudaError_t error = cudaDeviceSynchronize();
+  std::printf("%s %g %g\n", cudaGetErrorName(error), first.c[n * n - 1], second.c[n * n - 1]);
+  for (float* each : {first.a, first.c, second.a, second.c}) cudaFree(each);
+}
+
 void timed() {
   Square<float>(1024).add();
   Square<double>(8).add();
@@ -186,6 +206,7 @@ int main(int, char** words) {
                                                    {"forks", forks},
                                                    {"inManyStreams", inManyStreams},
                                                    {"atTheEndOfMemory", atTheEndOfMemory},
+                                                   {"scatteredBatch", scatteredBatch},
                                                    {"timed", timed}};
   cublasCreate(&handle);
   cudaStreamCreate(&stream);
