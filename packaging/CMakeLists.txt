@@ -25,6 +25,7 @@ install(DIRECTORY ${config} DESTINATION ${prefix}share/cmake)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
   DESTINATION ${prefix}share/doc/heddle PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
+  ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md
   DESTINATION ${prefix}share/doc/heddle)
 
 # A wheel can hold no symbolic links.
