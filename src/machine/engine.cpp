@@ -19,7 +19,7 @@ struct Engine::State {
   Memory memory;
   std::atomic<uint32_t> grids = 0;
   std::mutex mutex, workersMutex;
-  std::unique_ptr<Compiler> compiler;
+  std::shared_ptr<Compiler> compiler;
   std::map<int, WorkerPool> workers; ///< By priority.
 
   WorkerPool& workersFor(int priority) {
@@ -27,11 +27,17 @@ struct Engine::State {
     return workers[priority];
   }
 
-  Compiler& loadCompiler() {
+  std::shared_ptr<Compiler> loadCompiler() {
     const std::lock_guard lock(mutex);
     if (!options.makeCompiler) fail(ErrorKind::Unsupported, "this build has no JIT");
     if (!compiler) compiler = options.makeCompiler();
-    return *compiler;
+    return compiler;
+  }
+
+  /// The time limit again, but enough for an ordinary kernel however short that is.
+  std::chrono::milliseconds patienceWithCompiler() const {
+    constexpr std::chrono::milliseconds least(2000);
+    return options.timeout.count() == 0 ? options.timeout : std::max(options.timeout, least);
   }
 
   std::optional<Fault> runGrid(const Launch& launch, Supervisor& supervisor, DeviceRuntime& runtime,
@@ -48,8 +54,8 @@ struct Engine::State {
   std::optional<Fault> runGrid(const Launch& launch, Executable& executable, GridObserver* observer,
                                Supervisor& supervisor, DeviceRuntime& runtime,
                                Clock::time_point& deadline) {
-    TieredCode& code = executable.codeFor(launch.block, options.tier,
-                                          [this]() -> Compiler& { return loadCompiler(); });
+    TieredCode& code = executable.codeFor(
+        launch.block, options.tier, {[this] { return loadCompiler(); }, patienceWithCompiler()});
 
     // Compiling before the first block does not count against the time limit.
     const Clock::time_point beforeCompiling = Clock::now();

@@ -4,7 +4,10 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/log_once.h"
+#include "base/signals.h"
 #include "ir/graph.h"
+
+#include <thread>
 
 namespace heddle::machine {
 namespace {
@@ -54,15 +57,41 @@ TieredCode::TieredCode(const Interpreter& interpreter, Dim3 block, Tier tier,
 
 const Code& TieredCode::compileNow() {
   const std::lock_guard lock(mutex_);
-  if (!compiled_) compile(Compiler::Effort::Compile);
-  return *compiled_;
+  if (!best_) compile(Compiler::Effort::Compile);
+  return *best_;
 }
 
 void TieredCode::compile(Compiler::Effort effort) {
-  compiled_ = compiler_().compile(interpreter_.function(), block_, effort);
+  compiled_ = compiler_.patience.count() == 0
+                  ? compiler_.load()->compile(interpreter_.function(), block_, effort)
+                  : compileAside(effort);
   if (!compiled_) return;
   best_.store(compiled_.get(), std::memory_order_release);
   undecided_ = false;
+}
+
+// LLVM cannot be stopped. So it gets a thread, and copies of all that it needs, and may be left to
+// it.
+std::unique_ptr<Code> TieredCode::compileAside(Compiler::Effort effort) {
+  if (overdue_.valid())
+    return overdue_.wait_for(std::chrono::seconds(0)) == std::future_status::ready ? overdue_.get()
+                                                                                   : nullptr;
+  std::packaged_task task([compiler = compiler_.load(), function = interpreter_.function(),
+                           block = block_,
+                           effort] { return compiler->compile(function, block, effort); });
+  std::future<std::unique_ptr<Code>> result = task.get_future();
+  {
+    const SignalsBlocked blocked;
+    std::thread(std::move(task)).detach();
+  }
+  if (result.wait_for(compiler_.patience) == std::future_status::ready) return result.get();
+
+  logOnce(logNote, "a kernel is slow to compile, so with --timeout it runs in the interpreter "
+                   "until the JIT has finished");
+  overdue_ = std::move(result);
+  best_ = &interpreter_;
+  undecided_ = true;
+  return nullptr;
 }
 
 void TieredCode::charge(std::chrono::nanoseconds time, uint64_t blocksLeft) {
@@ -88,7 +117,7 @@ void TieredCode::expect(double seconds) {
   // One thread compiles while the others go on interpreting.
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const bool worthCompiling = seconds >= compileSeconds_;
-  if (!lock || !undecided_ || (triedCache_ && !worthCompiling)) return;
+  if (!lock || !undecided_ || (triedCache_ && !worthCompiling && !overdue_.valid())) return;
   triedCache_ = true;
   try {
     compile(worthCompiling ? Compiler::Effort::Compile : Compiler::Effort::CacheOnly);

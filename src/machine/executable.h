@@ -10,13 +10,18 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <future>
 #include <map>
 #include <mutex>
 
 namespace heddle::machine {
 
-/// Returns the JIT, loading it if need be. Throws Error if there is none.
-using CompilerSource = std::function<Compiler&()>;
+struct CompilerSource {
+  /// Returns the JIT, loading it if need be. Throws Error if there is none.
+  std::function<std::shared_ptr<Compiler>()> load;
+  /// How long a launch waits for it before going on in the interpreter. Zero is no limit.
+  std::chrono::milliseconds patience{0};
+};
 
 /// The code for one block size. It starts out interpreted, and is compiled once interpreting has
 /// cost, or is about to cost, what compiling would.
@@ -42,6 +47,7 @@ public:
 private:
   const Code& compileNow();
   void compile(Compiler::Effort effort);
+  std::unique_ptr<Code> compileAside(Compiler::Effort effort);
   void expect(double seconds);
 
   const Interpreter& interpreter_;
@@ -57,6 +63,7 @@ private:
   std::mutex mutex_;
   bool triedCache_ = false;
   std::unique_ptr<Code> compiled_;
+  std::future<std::unique_ptr<Code>> overdue_; ///< A compilation that has outlasted the patience.
 };
 
 class Executable {
