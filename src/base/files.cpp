@@ -1,11 +1,13 @@
 #include "base/files.h"
 
+#include "base/atomic_write.h"
 #include "base/error.h"
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <sys/stat.h>
 #include <utility>
 
 namespace heddle {
@@ -25,14 +27,10 @@ std::optional<std::string> readFile(const fs::path& path) {
 }
 
 void replaceFile(const fs::path& path, std::string_view contents) {
-  const TemporaryFolder folder(fs::absolute(path).parent_path());
-  const fs::path partial = folder.path() / path.filename();
-  std::FILE* file = std::fopen(partial.c_str(), "wbe");
-  bool written = file && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
-  if (file && std::fclose(file) != 0) written = false;
-  if (!written || std::rename(partial.c_str(), path.c_str()) != 0) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  if (!writeAtomically(path, contents, DEFFILEMODE))
     fail(ErrorKind::System, "cannot write {}: {}", path.native(), std::strerror(errno));
-  }
 }
 
 fs::path systemTemporaryFolder() {

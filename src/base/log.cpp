@@ -1,8 +1,9 @@
 #include "base/log.h"
 
+#include "base/atomic_write.h"
+
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <unistd.h>
 
 namespace heddle {
@@ -14,14 +15,7 @@ void say(std::string_view level, std::string_view message) {
 
 } // namespace
 
-void writeToStderr(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) return;
-    text.remove_prefix(static_cast<size_t>(written));
-  }
-}
+void writeToStderr(std::string_view text) { writeAll(STDERR_FILENO, text); }
 
 void logError(std::string_view message) { say("error", message); }
 void logWarning(std::string_view message) { say("warning", message); }

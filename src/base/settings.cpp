@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/cache/limit.h"
 #include "base/error.h"
 #include "base/patterns.h"
 #include "base/process.h"
@@ -117,6 +118,7 @@ std::vector<std::string> CheckSettings::names() const {
 }
 
 Settings Settings::fromEnvironment() {
+  cache::chosenLimit(); // A bad one is refused now, and not when something is first compiled.
   Settings settings;
   if (const auto tier = lookUp(variable::tier)) settings.tier = parseTier(*tier);
   const auto threads = lookUp(variable::threads);

@@ -119,6 +119,12 @@ void addCalibrateOptions(CLI::App& calibrate, CalibrateOptions& options) {
            "Which GPU, as CUDA counts (default: 0)");
 }
 
+void addCacheOptions(CLI::App& cache, CacheOptions& options) {
+  addValue(cache, "ACTION", options.action, "", "show (default), trim or clear");
+  cache.footer("HEDDLE_CACHE_DIR moves the cache, and HEDDLE_CACHE_LIMIT sets its size "
+               "(default: 2G).");
+}
+
 // The parser never sees the command, or it would take the command's flags and brackets for its own.
 Command takeCommand(Command& words, const CLI::App& run) {
   auto word = words.begin() + 1;
@@ -162,6 +168,9 @@ Request parseArguments(const Command& words) {
   CLI::App& calibrate = *app.add_subcommand("calibrate", "Measure a real GPU and write its model");
   addCalibrateOptions(calibrate, calibrateOptions);
   const CLI::App& doctor = *app.add_subcommand("doctor", "Check this machine and installation");
+  CacheOptions cacheOptions;
+  CLI::App& cache = *app.add_subcommand("cache", "Show, trim or clear the cache of compiled code");
+  addCacheOptions(cache, cacheOptions);
   std::string shell;
   CLI::App& completion = *app.add_subcommand("completion", "Print a shell's completion script");
   completion.add_option("SHELL", shell, "bash, zsh or fish")->type_name("")->required();
@@ -201,6 +210,7 @@ Request parseArguments(const Command& words) {
   if (devices.parsed()) return devicesOptions;
   if (occupancy.parsed()) return occupancyOptions;
   if (calibrate.parsed()) return calibrateOptions;
+  if (cache.parsed()) return cacheOptions;
   if (doctor.parsed()) return DoctorOptions{};
   if (app.get_subcommands().empty()) return ShowText{app.help()};
   if (!command || command->empty()) {

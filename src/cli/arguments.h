@@ -61,13 +61,18 @@ struct CalibrateOptions {
 
 struct DoctorOptions {};
 
+struct CacheOptions {
+  std::string action = "show";
+};
+
 /// `--help` and `--version`.
 struct ShowText {
   std::string text;
 };
 
-using Request = std::variant<RunOptions, CheckOptions, ClaimOptions, ProfileOptions, DevicesOptions,
-                             OccupancyOptions, CalibrateOptions, DoctorOptions, ShowText>;
+using Request =
+    std::variant<RunOptions, CheckOptions, ClaimOptions, ProfileOptions, DevicesOptions,
+                 OccupancyOptions, CalibrateOptions, DoctorOptions, CacheOptions, ShowText>;
 
 /// `words` does not include the program's name. Throws Error{InvalidInput}.
 Request parseArguments(const Command& words);

@@ -14,5 +14,6 @@ int execute(const DevicesOptions& options);
 int execute(const OccupancyOptions& options);
 int execute(const CalibrateOptions& options);
 int execute(const DoctorOptions& options);
+int execute(const CacheOptions& options);
 
 } // namespace heddle::cli

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/log_once.h"
+#include "cli/deferred_interrupt.h"
 #include "cli/installation.h"
 #include "loader/elf_file.h"
 #include "loader/system.h"
@@ -93,6 +94,7 @@ Programs loadDeviceCode(const std::filesystem::path& file, unsigned target,
                         const std::vector<std::string>& nvccFlags) {
   const std::string& name = file.native();
   if (file.extension() == ".cu") {
+    const DeferredInterrupt interrupt;
     const std::string fatbin =
         toolchain::compileDeviceCode({.source = file,
                                       .target = target,

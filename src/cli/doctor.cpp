@@ -1,4 +1,5 @@
 // `heddle doctor`: each check gives what it found, or throws what is wrong and the remedy.
+#include "base/cache/store.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/host_limits.h"
@@ -79,10 +80,10 @@ std::string checkJit() {
 
 std::string checkCache() {
   try {
-    const auto folder = cacheFolder();
-    if (!folder) fail(ErrorKind::System, "HOME is not set");
-    const TemporaryFolder writable(*folder);
-    return *folder;
+    const auto root = cacheFolder();
+    for (const cache::Part& part : {cache::code, cache::programs})
+      const TemporaryFolder writable(cache::Store(root, part).folder());
+    return root.value_or("");
   } catch (const Error& error) {
     fail(error.kind(), "{}; every run will compile afresh until {} names a writable folder",
          error.what(), variable::cacheFolder);
@@ -110,8 +111,9 @@ std::string checkCompiler() {
 
 std::string checkRealGpu() {
   try {
-    const RealGpu gpu = findRealGpu();
-    return fmt::format("{}, compute capability {}.{}", gpu.name, gpu.target / 10, gpu.target % 10);
+    const calibrate::Card card = describeRealGpu(0);
+    return fmt::format("{}, compute capability {}.{}", card.name, card.target() / 10,
+                       card.target() % 10);
   } catch (const Error& error) {
     fail(error.kind(), "none, which only `heddle run --gpu` needs ({})", error.what());
   }

@@ -1,8 +1,11 @@
 #include "cli/job.h"
 
+#include "base/cache/limit.h"
+#include "base/cache/trimming.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "cli/deferred_interrupt.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
 #include "cli/launcher.h"
@@ -10,6 +13,7 @@
 #include "clients/caches.h"
 #include "clients/hooks.h"
 #include "clients/pocl.h"
+#include "loader/system.h"
 #include "models/model.h"
 #include "report/summary.h"
 #include "toolchain/nvcc.h"
@@ -24,11 +28,11 @@ namespace fs = std::filesystem;
 using Device = Job::Device;
 
 /// A script or a program may have a source's name too.
-bool isSource(const RunOptions& options) {
-  const std::string& file = options.command[0];
+bool isSource(const std::string& file) {
   if (!toolchain::hasSourceName(file)) return false;
-  const std::string text = isExecutableFile(file) ? readFile(file).value_or("") : "";
-  return !text.starts_with("#!") && !text.starts_with("\177ELF");
+  if (!isExecutableFile(file)) return true;
+  const loader::MappedFile mapped(file.c_str());
+  return !mapped.bytes().starts_with("#!") && !mapped.bytes().starts_with("\177ELF");
 }
 
 /// Moves the flags that describe the virtual GPU into the environment, where its libraries look.
@@ -82,9 +86,9 @@ Device virtualDevice() {
 
 Device realDevice() { return {realCard().name, realCard().target(), report::Origin::RealGpu}; }
 
-toolchain::Program findProgram(const RunOptions& options, const Device& device, bool hostLines) {
-  if (!isSource(options)) return {findExecutable(options.command[0])};
+toolchain::Program compileSource(const RunOptions& options, const Device& device, bool hostLines) {
   requireFile(options.command[0]);
+  const DeferredInterrupt interrupt;
   return toolchain::compile({.source = options.command[0],
                              .target = device.target,
                              .machineCode = options.gpu,
@@ -102,13 +106,23 @@ void printSummary(const fs::path& reports, const Device& device) {
   logNote(fmt::format("kernels and copies, timed on {}\n{}", device.description, table));
 }
 
+void prepareCache() {
+  const std::optional<fs::path> root = cacheFolder();
+  if (!root) return;
+  // The program may change its folder.
+  std::error_code ignored;
+  if (root->is_relative()) setenv(variable::cacheFolder, fs::absolute(*root, ignored).c_str(), 1);
+  cache::trimIfDue(*root, cache::chosenLimit());
+}
+
 /// Gives the audit library.
-fs::path checkAndExport(const RunOptions& options, std::vector<Setting> settings) {
-  if (!options.nvccFlags.empty() && !isSource(options)) {
+fs::path checkAndExport(const RunOptions& options, bool isSource, std::vector<Setting> settings) {
+  if (!options.nvccFlags.empty() && !isSource) {
     fail(ErrorKind::InvalidInput, "--nvcc-flag is for a source file, which {} is not",
          options.command[0]);
   }
   exportSettings(options, std::move(settings));
+  prepareCache();
   installPrograms(options.gpu);
   return usableLoader(options.gpu);
 }
@@ -148,15 +162,18 @@ ProcessFolder::~ProcessFolder() {
 }
 
 Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLines)
-    : summary_(options.summary), loader_(checkAndExport(options, std::move(settings))),
+    : summary_(options.summary), isSource_(isSource(options.command[0])),
+      loader_(checkAndExport(options, isSource_, std::move(settings))),
       device_(options.gpu ? realDevice() : virtualDevice()),
-      program_(findProgram(options, device_, hostLines)), command_(options.command) {
+      program_(isSource_ ? compileSource(options, device_, hostLines)
+                         : toolchain::Program{findExecutable(options.command[0])}),
+      command_(options.command) {
   checkLoaderReaches(program());
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);
   clients::installHooks(loader_.parent_path(), options.gpu);
   if (!options.gpu) clients::preferPocl(program(), ownToolkit(), hostLines);
-  if (isSource(options)) command_[0] = program();
+  if (isSource_) command_[0] = program();
   if (isLauncher(program())) prepareForLauncher();
 }
 

@@ -58,7 +58,7 @@ public:
 private:
   void finishEnvironment() const;
 
-  bool summary_;
+  bool summary_, isSource_;
   std::filesystem::path loader_;
   Device device_;
   toolchain::Program program_;

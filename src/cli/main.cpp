@@ -33,7 +33,7 @@ int start(const Command& words) {
     return toolchain::runCc({words.begin() + 2, words.end()});
   const Request request = parseArguments(adoptLaunchersSettings({words.begin() + 1, words.end()}));
   const int status = std::visit([](const auto& options) { return execute(options); }, request);
-  if (std::fflush(stdout) != 0) {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     fail(ErrorKind::System, "cannot write the output: {}", std::strerror(errno));
   }
   return status;

@@ -1,10 +1,10 @@
 // `heddle occupancy`.
 #include "base/error.h"
+#include "base/output_file.h"
 #include "base/patterns.h"
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/device_code.h"
-#include "cli/report_file.h"
 #include "machine/loaded_program.h"
 #include "profile/launch_calculator.h"
 #include "ptx/image.h"
@@ -144,8 +144,8 @@ int execute(const OccupancyOptions& options) {
   checkCombination(options);
   const profile::LaunchQuestion question = questionIn(options);
   const std::vector<const models::Model*> models = modelsIn(options);
-  std::optional<ReportFile> json;
-  if (options.json) json.emplace(*options.json);
+  std::optional<OutputFile> json;
+  if (options.json) json.emplace(*options.json, "the report");
   if (json && options.file && json->is(*options.file))
     fail(ErrorKind::InvalidInput, "--json would overwrite {}; give it another file", *options.file);
 

@@ -10,12 +10,11 @@ namespace heddle::cli {
 Outputs::Outputs(std::vector<Output> outputs, std::vector<std::string> inputs) {
   for (auto& [path, writer] : outputs) {
     if (!path) continue;
-    const ReportFile& file = files_.emplace_back(*path, std::move(writer)).first;
+    const OutputFile& file = files_.emplace_back(*path, std::move(writer)).file;
     if (std::ranges::any_of(inputs, [&](const std::string& input) { return file.is(input); }))
       fail(ErrorKind::InvalidInput, "a report would overwrite {}, which this run uses too", *path);
     inputs.push_back(*path);
   }
-  for (auto& [file, writer] : files_) file.clear();
 }
 
 bool Outputs::write() {

@@ -1,7 +1,7 @@
 // The files that a command writes its report to.
 #pragma once
 
-#include "cli/report_file.h"
+#include "base/output_file.h"
 
 #include <functional>
 #include <list>
@@ -18,14 +18,22 @@ public:
     Writer writer;
   };
 
-  /// Opens and empties the files. `inputs` are files that no report may replace. Throws Error.
+  /// Checks the paths. `inputs` are files that no report may replace. Throws Error.
   Outputs(std::vector<Output> outputs, std::vector<std::string> inputs);
 
   /// False if one could not be written.
   bool write();
 
 private:
-  std::list<std::pair<ReportFile, Writer>> files_;
+  struct Opened {
+    Opened(const std::string& path, Writer writer)
+        : file(path, "the report"), writer(std::move(writer)) {}
+
+    OutputFile file;
+    Writer writer;
+  };
+
+  std::list<Opened> files_;
 };
 
 } // namespace heddle::cli

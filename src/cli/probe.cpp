@@ -156,11 +156,6 @@ calibrate::Card describeRealGpu(unsigned index) {
   return card;
 }
 
-RealGpu findRealGpu() {
-  const calibrate::Card card = describeRealGpu(0);
-  return {card.name, card.target()};
-}
-
 void tryKernel(const std::filesystem::path& driver, const char* tier) {
   inChild([&] {
     setenv(variable::tier, tier, 1);

@@ -9,15 +9,8 @@
 
 namespace heddle::cli {
 
-struct RealGpu {
-  std::string name;
-  unsigned target = 0; ///< 90 for compute capability 9.0.
-};
-
-/// The first GPU of the system's own driver. Throws Error, saying why there is none.
-RealGpu findRealGpu();
-
-/// All that the system's own driver says of one of its GPUs. Throws Error, as above.
+/// All that the system's own driver says of one of its GPUs. Throws Error, saying why
+/// there is none.
 calibrate::Card describeRealGpu(unsigned index);
 
 /// Runs a small kernel on our driver in that tier and checks what it computes. Throws Error.

@@ -25,6 +25,7 @@ bool isUsable(const fs::path& folder) {
 void separateCaches(bool realGpu) {
   const std::string suffix = realGpu ? "" : "-cpu";
   const auto ours = clientsFolder();
+  holdClientsFolder(); // A report may quote a source from there.
   for (const auto& [variable, client] :
        {std::pair("CUPY_CACHE_DIR", "cupy"), std::pair("NUMBA_CACHE_DIR", "numba"),
         std::pair("TRITON_CACHE_DIR", "triton")}) {

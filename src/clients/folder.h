@@ -1,14 +1,16 @@
 // Where the tools keep what programs compile as they run.
 #pragma once
 
-#include "base/settings.h"
+#include <filesystem>
+#include <optional>
 
 namespace heddle::clients {
 
-/// It may not exist yet. Its number changes with the format of anything in it.
-inline std::optional<std::filesystem::path> clientsFolder() {
-  const auto cache = cacheFolder();
-  return cache ? std::optional(*cache / "clients-1") : std::nullopt;
-}
+/// Makes it if need be. Empty if it cannot be written, or is not this user's alone.
+std::optional<std::filesystem::path> clientsFolder();
+
+/// Clients take no locks on their files, so from now on nothing in that folder is removed until
+/// this process ends.
+void holdClientsFolder();
 
 } // namespace heddle::clients

@@ -1,14 +1,19 @@
 #include "clients/kept_ptx.h"
 
+#include "base/cache/store.h"
+#include "base/error.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "clients/folder.h"
 #include "clients/lines.h"
 #include "clients/scripts.h"
 #include "clients/triton.h"
 #include "ptx/cubin.h"
 
+#include <cerrno>
+#include <cstring>
 #include <fmt/core.h>
 #include <mutex>
 
@@ -17,15 +22,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> entryFor(std::string_view kind, std::string_view contents) {
-  const auto folder = clientsFolder();
-  if (!folder) return std::nullopt;
-  return *folder / kind / fmt::format("{:016x}", std::hash<std::string_view>()(contents));
+constexpr std::string_view ptxFolder = "ptx", sourcesFolder = "sources";
+
+cache::Store storeOf(std::string_view kind) {
+  holdClientsFolder();
+  return {cacheFolder(), cache::clients, kind};
 }
 
-void store(const fs::path& path, std::string_view contents) {
-  fs::create_directories(path.parent_path());
-  replaceFile(path, contents);
+fs::path keepSource(const fs::path& name, const std::string& source) {
+  fs::path copy = storeOf(sourcesFolder).folder() / cache::digest(source) / name;
+  if (cache::readOwnFile(copy) != source) replaceFile(copy, source);
+  return copy;
+}
+
+/// A client's cache may hold cubins whose entries are of the first format: bare, and with no check.
+std::string findKept(std::string_view cubin) {
+  if (auto entry = storeOf(ptxFolder).find(cubin)) return std::move(*entry);
+  const auto root = cacheFolder();
+  if (!root) return "";
+  return cache::readOwnFile(*root / cache::clients.folder / ptxFolder / cache::digest(cubin))
+      .value_or("");
 }
 
 /// NVRTC takes its source from memory, and the file that the lines name is seldom there.
@@ -34,16 +50,12 @@ void placeSource(const std::string& name, const std::string& source, std::string
   const auto named = fileEndingIn(text, file.native());
   if (!named || readFile(named->path) == source) return;
   auto start = findInScripts(source);
-  if (const auto folder = entryFor("sources", source); !start && folder) {
-    start = {*folder / file};
-    store(start->file, source);
-  }
+  if (!start && cacheFolder()) start = {keepSource(file, source)};
   if (start) text = withFileMoved(text, named->number, *start);
 }
 
 std::vector<std::string> keptTexts(std::string_view cubin) {
-  const auto entry = entryFor("ptx", cubin);
-  std::vector<std::string> parts = split(entry ? readFile(*entry).value_or("") : "", '\0');
+  std::vector<std::string> parts = split(findKept(cubin), '\0');
   if (parts.size() < 3) return {};
   if (!parts[1].empty()) placeSource(parts[0], parts[1], parts[2]);
   parts.erase(parts.begin(), parts.begin() + 2);
@@ -55,7 +67,9 @@ std::vector<std::string> keptTexts(std::string_view cubin) {
 void keepPtx(const ptx::Bytes& cubin, const Compiled& compiled) {
   std::string contents = compiled.name + '\0' + compiled.source;
   for (const std::string& text : compiled.texts) contents += '\0' + text;
-  if (const auto entry = entryFor("ptx", ptx::wholeCubin(cubin))) store(*entry, contents);
+  if (cacheFolder() && !storeOf(ptxFolder).keep(ptx::wholeCubin(cubin), contents))
+    fail(ErrorKind::System, "cannot write in the cache: {}; set {} to move it",
+         std::strerror(errno), variable::cacheFolder);
 }
 
 std::vector<std::string> ptxOfCubin(const ptx::Bytes& cubin) {

@@ -1,5 +1,6 @@
 #include "clients/pocl.h"
 
+#include "base/cache/layout.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/toolkit.h"
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <unistd.h>
 
 namespace heddle::clients {
 namespace {
@@ -81,12 +81,9 @@ void keepLines() {
   if (!flags.ends_with(lines))
     setenv("POCL_EXTRA_BUILD_FLAGS", (flags.empty() ? lines : flags + " " + lines).c_str(), 1);
   setenv("POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES", "1", 1);
-  const auto folder = clientsFolder();
-  std::error_code ignored;
-  if (folder) fs::create_directories(*folder, ignored);
   // PoCL finds no device if it cannot make its folder.
-  if (folder && access(folder->c_str(), W_OK) == 0)
-    setenv("POCL_CACHE_DIR", (*folder / "pocl").c_str(), 1);
+  if (const auto folder = clientsFolder())
+    setenv("POCL_CACHE_DIR", (*folder / cache::poclFolder).c_str(), 1);
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "base/log_once.h"
 #include "base/ranks.h"
 #include "check/host/host_touches.h"
+#include "clients/folder.h"
 #include "driver/checked_memory.h"
 #include "driver/checked_order.h"
 #include "driver/context.h"
@@ -132,6 +133,7 @@ void Driver::initialise() {
     const models::Model& model = models::findModel(settings.device);
     const unsigned count = models::gpuCount(model, settings);
     instance = new Driver(settings, model, visibleDevices(model, count));
+    clients::holdClientsFolder();
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
     std::atexit(settleAtExit);
   }

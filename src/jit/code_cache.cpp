@@ -1,7 +1,6 @@
 #include "jit/code_cache.h"
 
 #include "base/bits.h"
-#include "base/private_files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
@@ -12,20 +11,6 @@
 
 namespace heddle::jit {
 namespace {
-
-/// An entry is this line, the digest of its key and object, and the object.
-constexpr std::string_view formatLine = "heddle code 1\n";
-
-std::string digest(std::string_view first, std::string_view second) {
-  llvm::BLAKE3 hash;
-  hash.update(llvm::StringRef(first));
-  hash.update(llvm::StringRef(second));
-  return llvm::toHex(hash.final(), true);
-}
-
-std::string headerOf(const std::string& key, std::string_view object) {
-  return std::string(formatLine) + digest(key, object);
-}
 
 std::string buildIdIn(const char* notes, size_t bytes) {
   for (const char* end = notes + bytes; notes + sizeof(ElfW(Nhdr)) <= end;) {
@@ -61,27 +46,14 @@ std::string ownBuildId() {
 
 } // namespace
 
-CodeCache::CodeCache(std::optional<std::filesystem::path> folder)
-    : folder_(std::move(folder)), compilerId_(ownBuildId()) {
-  if (compilerId_.empty()) folder_.reset();
-}
+CodeCache::CodeCache(const std::optional<std::filesystem::path>& root)
+    : compilerId_(ownBuildId()), store_(compilerId_.empty() ? std::nullopt : root, cache::code) {}
 
 std::string CodeCache::keyFor(std::string_view description) const {
-  return digest(compilerId_, description);
-}
-
-std::optional<std::string> CodeCache::find(const std::string& key) const {
-  if (!folder_) return std::nullopt;
-  const std::optional<std::string> entry = readPrivateFile(*folder_ / key);
-  const size_t headerBytes = formatLine.size() + key.size();
-  if (!entry || entry->size() < headerBytes) return std::nullopt;
-  std::string object = entry->substr(headerBytes);
-  if (!entry->starts_with(headerOf(key, object))) return std::nullopt;
-  return object;
-}
-
-void CodeCache::keep(const std::string& key, std::string_view object) const {
-  if (folder_) keepPrivateFile(*folder_ / key, headerOf(key, object).append(object));
+  llvm::BLAKE3 hash;
+  hash.update(llvm::StringRef(compilerId_));
+  hash.update(llvm::StringRef(description));
+  return llvm::toHex(hash.final(), true);
 }
 
 } // namespace heddle::jit

@@ -1,6 +1,8 @@
 // Compiled kernels on disk. A missing, damaged or unwritable entry costs a recompile, nothing more.
 #pragma once
 
+#include "base/cache/store.h"
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -10,18 +12,18 @@ namespace heddle::jit {
 
 class CodeCache {
 public:
-  /// With no folder, nothing is kept.
-  explicit CodeCache(std::optional<std::filesystem::path> folder);
+  /// `root` is the cache's folder. With none, nothing is kept.
+  explicit CodeCache(const std::optional<std::filesystem::path>& root);
 
   /// `description` is everything that the code depends on, apart from the compiler itself.
   std::string keyFor(std::string_view description) const;
 
-  std::optional<std::string> find(const std::string& key) const;
-  void keep(const std::string& key, std::string_view object) const;
+  std::optional<std::string> find(const std::string& key) const { return store_.find(key); }
+  void keep(const std::string& key, std::string_view object) const { store_.keep(key, object); }
 
 private:
-  std::optional<std::filesystem::path> folder_;
   std::string compilerId_;
+  cache::Store store_;
 };
 
 } // namespace heddle::jit

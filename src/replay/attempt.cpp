@@ -1,5 +1,6 @@
 #include "replay/attempt.h"
 
+#include "base/cache/limit.h"
 #include "base/files.h"
 #include "base/settings.h"
 #include "base/unseen_process.h"
@@ -17,7 +18,8 @@ using report::FindingKind;
 Command commandFor(const fs::path& runner, const fs::path& requestFile, const fs::path& folder) {
   Command command{runner, requestFile, fmt::format("{}={}", variable::checkFolder, folder.native()),
                   fmt::format("{}={}", variable::cacheFolder, cacheFolder().value_or("").native())};
-  for (const char* name : {variable::tier, variable::threads, variable::jitCpu})
+  for (const char* name :
+       {variable::tier, variable::threads, variable::jitCpu, cache::limitVariable})
     command.push_back(fmt::format("{}={}", name, environmentValue(name)));
   return command;
 }

@@ -1,27 +1,22 @@
 #include "toolchain/build_cache.h"
 
+#include "base/atomic_write.h"
+#include "base/error.h"
 #include "base/process.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <chrono>
-#include <dirent.h>
-#include <sys/file.h>
+#include <cerrno>
+#include <cstring>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 namespace heddle::toolchain {
 namespace {
 
 namespace fs = std::filesystem;
+using cache::digest;
 
-constexpr const char* versionFolder = "programs-v1";
-constexpr const char* inputList = "inputs";
 constexpr const char* startMarker = ".started";
-
-std::string digest(std::string_view text) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
-}
 
 std::optional<std::string> digestOfFiles(const std::vector<fs::path>& files) {
   std::string all;
@@ -40,67 +35,74 @@ std::pair<time_t, long> changeTime(const fs::path& file) {
   return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
+bool forbidsPrograms(const fs::path& folder) {
+  struct statvfs mount = {};
+  return statvfs(folder.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0;
+}
+
+/// Whether that copy is whole. If so it is never removed while it may run.
+bool holdIfWhole(const fs::path& program) {
+  FolderLock lock(program.parent_path(), FolderLock::Kind::Shared);
+  const auto contents = cache::readOwnFile(program);
+  if (!contents || digest(*contents) != program.parent_path().filename() ||
+      !isExecutableFile(program))
+    return false;
+  lock.keepForPrograms();
+  return true;
+}
+
 } // namespace
 
 BuildCache::BuildCache(const fs::path& root, std::string_view recipe)
-    : folder_(fs::absolute(root) / versionFolder / digest(recipe)) {}
-
-std::optional<fs::path> BuildCache::find() const {
-  const auto list = readFile(folder_ / inputList);
-  if (!list) return std::nullopt;
-  const std::vector<std::string> names = split(*list, '\0');
-  const auto name = digestOfFiles({names.begin(), names.end() - 1});
-  std::error_code ignored;
-  if (!name || !fs::is_directory(folder_ / *name, ignored)) return std::nullopt;
-  return folder_ / *name;
+    : store_(root, cache::programs), folder_(store_.folder()), recipe_(recipe) {
+  if (forbidsPrograms(folder_))
+    fail(ErrorKind::System, "{} is on a file system that runs no programs", folder_.native());
 }
 
-std::shared_ptr<void> BuildCache::takeTurn() const {
-  std::error_code ignored;
-  fs::create_directories(folder_, ignored);
-  DIR* folder = opendir(folder_.c_str());
-  if (folder == nullptr) return nullptr;
-  flock(dirfd(folder), LOCK_EX);
-  return {folder, closedir};
+std::optional<fs::path> BuildCache::find(const fs::path& name) const {
+  const auto list = store_.find("inputs " + recipe_);
+  if (!list) return std::nullopt;
+  const std::vector<std::string> names = split(*list, '\0');
+  const auto inputs = digestOfFiles({names.begin(), names.end() - 1});
+  const auto build = inputs ? store_.find(*inputs + recipe_) : std::nullopt;
+  if (!build || !holdIfWhole(folder_ / *build / name)) return std::nullopt;
+  return folder_ / *build / name;
+}
+
+FolderLock BuildCache::takeTurn() const {
+  const fs::path turns = folder_ / digest(recipe_);
+  mkdir(turns.c_str(), S_IRWXU);
+  return {turns, FolderLock::Kind::Sole};
 }
 
 TemporaryFolder BuildCache::startBuild() const {
-  removeOldBuilds();
-  TemporaryFolder build(folder_);
+  const bool isInside = forbidsPrograms(systemTemporaryFolder());
+  TemporaryFolder build(isInside ? folder_ : systemTemporaryFolder());
+  if (isInside) FolderLock(build.path(), FolderLock::Kind::Shared).keepForProcess();
   replaceFile(build.path() / startMarker, "");
   return build;
 }
 
-std::optional<fs::path> BuildCache::keep(TemporaryFolder& build,
+std::optional<fs::path> BuildCache::keep(const fs::path& program,
                                          const std::vector<fs::path>& inputs) const {
-  const auto name = digestOfFiles(inputs);
-  const auto started = changeTime(build.path() / startMarker);
+  const auto state = digestOfFiles(inputs);
+  const auto contents = readFile(program);
+  const auto started = changeTime(program.parent_path() / startMarker);
   const auto changed = [&](const fs::path& input) { return changeTime(input) > started; };
-  if (!name || std::ranges::any_of(inputs, changed)) return std::nullopt;
+  if (!state || !contents || std::ranges::any_of(inputs, changed)) return std::nullopt;
 
-  // If the folder exists already, another run has built the same program.
-  fs::path kept = folder_ / *name;
-  std::error_code error;
-  fs::rename(build.path(), kept, error);
-  if (error && !fs::is_directory(kept)) return std::nullopt;
-  if (!error) build.release();
-
+  const std::string build = digest(*contents);
+  fs::path kept = folder_ / build / program.filename();
+  mkdir(kept.parent_path().c_str(), S_IRWXU);
+  const FolderLock lock(kept.parent_path(), FolderLock::Kind::Shared);
   std::string list;
   for (const fs::path& input : inputs) list += input.native() + '\0';
-  replaceFile(folder_ / inputList, list);
+  // A copy that is there already may be running, and a checker would take a new one for a change.
+  if (!(holdIfWhole(kept) || (writeAtomically(kept, *contents, S_IRWXU) && holdIfWhole(kept))) ||
+      !store_.keep(*state + recipe_, build) || !store_.keep("inputs " + recipe_, list))
+    fail(ErrorKind::System, "cannot write in {}: {}", folder_.native(), std::strerror(errno));
+  store_.noteGrowth(contents->size());
   return kept;
-}
-
-// Each edit of a source would otherwise leave a program behind for good. Recent builds stay, since
-// other runs may be making or starting them.
-void BuildCache::removeOldBuilds() const {
-  const auto limit = fs::file_time_type::clock::now() - std::chrono::hours(24);
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
-    if (entry.is_directory(ignored) && entry.last_write_time(ignored) < limit) {
-      fs::remove_all(entry.path(), ignored);
-    }
-  }
 }
 
 } // namespace heddle::toolchain

@@ -1,43 +1,46 @@
 // Keeps compiled programs under the contents of every file that went into them.
 //
-// A recipe (compiler, flags, source path) has a folder. In it, `inputs` lists the files that the
-// latest build read, and each build has a folder named after a digest of those files. Both appear
-// by `rename`, so concurrent runs need no lock.
+// One entry gives the files that a recipe (compiler, flags, source path) last read. Another gives,
+// for the recipe and those files' contents, the digest of the program, which names its folder.
 #pragma once
 
+#include "base/cache/store.h"
 #include "base/files.h"
+#include "base/folder_lock.h"
 
 #include <filesystem>
-#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace heddle::toolchain {
 
+/// A program that it gives stays until this process, and all that it starts, have ended.
 class BuildCache {
 public:
+  /// Throws Error{System} if the cache cannot be used.
   BuildCache(const std::filesystem::path& root, std::string_view recipe);
 
-  /// The folder of a build whose inputs are as they are now.
-  std::optional<std::filesystem::path> find() const;
+  /// The program of that name, if it is whole and its inputs are as they were.
+  std::optional<std::filesystem::path> find(const std::filesystem::path& name) const;
 
   /// Waits for others that have asked, until they let go of the result. It is for runs that are
-  /// known to start together, and does nothing where folders cannot be locked.
-  std::shared_ptr<void> takeTurn() const;
+  /// known to start together.
+  FolderLock takeTurn() const;
 
-  /// A folder to build in. Throws Error{System}.
+  /// A folder to build in. It is outside the cache, so that a full disk there fails no compiler.
   TemporaryFolder startBuild() const;
 
-  /// Moves a finished build into the cache and gives its folder there. It stays out if an input has
-  /// changed since `startBuild`, as nobody knows then which contents the compiler saw.
-  std::optional<std::filesystem::path> keep(TemporaryFolder& build,
+  /// Copies a program from that folder into the cache. It stays out if an input has changed since
+  /// `startBuild`, as nobody knows then which contents the compiler saw. Throws Error{System}.
+  std::optional<std::filesystem::path> keep(const std::filesystem::path& program,
                                             const std::vector<std::filesystem::path>& inputs) const;
 
 private:
-  void removeOldBuilds() const;
-
+  cache::Store store_;
   std::filesystem::path folder_;
+  std::string recipe_;
 };
 
 } // namespace heddle::toolchain

@@ -165,11 +165,10 @@ std::vector<fs::path> build(const CompileRequest& request, Command command,
   return inputs;
 }
 
-std::optional<TemporaryFolder> tryToStart(const BuildCache& cache) {
+/// What `use` gives, or nothing and a warning if the cache fails it.
+template <class Use> auto tryCache(Use use) -> decltype(use()) {
   try {
-    TemporaryFolder folder = cache.startBuild();
-    checkPath(folder.path());
-    return folder;
+    return use();
   } catch (const Error& error) {
     logWarning(fmt::format("compiling without the cache (set HEDDLE_CACHE_DIR to move it): {}",
                            error.what()));
@@ -219,27 +218,23 @@ Program compile(const CompileRequest& request) {
   Command arguments = compilerArguments(request);
   std::ranges::copy(mpiFlags(request.source, request.flags), std::back_inserter(arguments));
   const fs::path name = request.source.stem();
+  const std::string key = request.cache ? recipe(request, arguments) : "";
 
-  if (request.cache) {
-    const BuildCache cache(*request.cache, recipe(request, arguments));
-    // One rank compiles for all, but for Fortran, which is never kept.
-    const auto turn =
-        thisRank() && gccFor(request.source) != "gfortran" ? cache.takeTurn() : nullptr;
-    if (const auto kept = cache.find()) {
-      if (isExecutableFile(*kept / name)) return {*kept / name};
-      fs::remove_all(*kept); // A cleaner of old files has been here.
-    }
-    if (auto folder = tryToStart(cache)) {
-      const fs::path program = folder->path() / name;
-      const std::vector<fs::path> inputs = build(request, arguments, program);
-      if (inputs.empty()) return {program, std::move(folder)};
-      if (const auto kept = cache.keep(*folder, inputs)) return {*kept / name};
-      return {program, std::move(folder)};
-    }
-  }
-  TemporaryFolder folder;
+  const std::optional<BuildCache> cache = tryCache([&]() -> std::optional<BuildCache> {
+    if (!request.cache) return std::nullopt;
+    return BuildCache(*request.cache, key);
+  });
+  // One rank compiles for all, but for Fortran, which is never kept.
+  const FolderLock turn = cache && thisRank() && gccFor(request.source) != "gfortran"
+                              ? cache->takeTurn()
+                              : FolderLock();
+  if (const auto kept = cache ? cache->find(name) : std::nullopt) return {*kept};
+
+  TemporaryFolder folder = cache ? cache->startBuild() : TemporaryFolder();
   const fs::path program = folder.path() / name;
-  build(request, arguments, program);
+  const std::vector<fs::path> inputs = build(request, arguments, program);
+  if (cache && !inputs.empty())
+    if (const auto kept = tryCache([&] { return cache->keep(program, inputs); })) return {*kept};
   return {program, std::move(folder)};
 }
 

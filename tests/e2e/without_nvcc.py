@@ -14,6 +14,7 @@ BEYOND_CLANG = re.compile(
 # In these modules the `nvcc` fixture may be `heddle cc` with clang.
 WITH_CLANG = {
     "api",
+    "cache",
     "check_bugs",
     "check_command",
     "check_kernels",
@@ -28,6 +29,7 @@ WITH_CLANG = {
     "examples",
     "faults",
     "gpu",
+    "leaving",
     "occupancy",
     "profile_command",
     "profile_irregular",
@@ -35,6 +37,7 @@ WITH_CLANG = {
     "profile_page",
     "programs",
     "shuffle",
+    "soak",
     "state",
     "summary",
     "tensor_faults",

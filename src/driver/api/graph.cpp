@@ -1,12 +1,12 @@
 // Entry points for graphs as a whole, their edges, and the objects that they keep alive.
 #include "driver/graph/graph.h"
 #include "base/entry_points.h"
+#include "base/output_file.h"
 #include "driver/driver.h"
 #include "driver/graph/dot.h"
 
 #include <algorithm>
 #include <climits>
-#include <fstream>
 
 using namespace heddle;
 using namespace heddle::driver;
@@ -188,8 +188,7 @@ CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgrap
 CUresult cuGraphDebugDotPrint(CUgraph graph, const char* path, unsigned flags) {
   return guarded([&] {
     const std::string text = drawGraph(*graphOf(graph), flags);
-    std::ofstream file(&given(path));
-    require((file << text).flush().good(), CUDA_ERROR_OPERATING_SYSTEM);
+    OutputFile(&given(path), "the graph").write(text);
   });
 }
 

@@ -1,7 +1,7 @@
 #include "gpu/modules/compiler.h"
 
+#include "base/cache/store.h"
 #include "base/error.h"
-#include "base/private_files.h"
 #include "base/settings.h"
 #include "gpu/modules/device.h"
 #include "gpu/modules/twin.h"
@@ -11,14 +11,6 @@
 
 namespace heddle::gpu {
 namespace {
-
-/// An entry is this line, the hash of the rest, the key and the cubin. With the whole key there, no
-/// clash of hashes can give the wrong code.
-constexpr std::string_view formatLine = "heddle gpu code 1\n";
-
-std::string hashOf(std::string_view text) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
-}
 
 /// All but the PTX that the code depends on. The driver's file has its release in its name.
 std::string describeCompiler() {
@@ -30,16 +22,6 @@ std::string describeCompiler() {
   std::error_code ignored;
   return fmt::format("sm_{} {} {}\n", targetOf(device), version,
                      std::filesystem::canonical(driver.dli_fname, ignored).filename().string());
-}
-
-std::optional<std::string> cubinIn(const std::filesystem::path& path, std::string_view key) {
-  const std::optional<std::string> entry = readPrivateFile(path);
-  const size_t headerBytes = formatLine.size() + hashOf("").size();
-  if (!entry || entry->size() < headerBytes) return std::nullopt;
-  const std::string_view rest = std::string_view(*entry).substr(headerBytes);
-  if (!entry->starts_with(std::string(formatLine) + hashOf(rest)) || !rest.starts_with(key))
-    return std::nullopt;
-  return std::string(rest.substr(key.size()));
 }
 
 CUresult link(std::string& ptx, std::string& cubin) {
@@ -74,20 +56,14 @@ bool lowerVersion(std::string& ptx) {
 
 std::string compile(std::string ptx) {
   const std::string key = describeCompiler() + ptx + '\0';
-  std::optional<std::filesystem::path> path = cacheFolder();
-  if (path) {
-    *path /= "gpu/" + hashOf(key);
-    if (auto cubin = cubinIn(*path, key)) return std::move(*cubin);
-  }
+  const cache::Store store(cacheFolder(), cache::gpuCode);
+  if (auto cubin = store.find(key)) return std::move(*cubin);
   std::string cubin;
   CUresult result = link(ptx, cubin);
   while (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && lowerVersion(ptx))
     result = link(ptx, cubin);
   if (result != CUDA_SUCCESS) return ptx;
-  if (path) {
-    const std::string rest = key + cubin;
-    keepPrivateFile(*path, std::string(formatLine) + hashOf(rest) + rest);
-  }
+  store.keep(key, cubin);
   return cubin;
 }
 

@@ -10,14 +10,12 @@ extern "C" {
 [[gnu::visibility("default")]] heddle::machine::Compiler* heddleMakeCompiler(bool shiftsAddresses) {
   using namespace heddle;
   const char* cpu = std::getenv(variable::jitCpu);
-  std::optional<std::filesystem::path> folder = cacheFolder();
-  if (folder) *folder /= "code";
   jit::Target target = jit::Target::find(cpu ? cpu : "");
   target.shiftsAddresses = shiftsAddresses;
   if (!target.lacking.empty())
     fail(ErrorKind::InvalidInput, "code for {} needs {}, which this CPU lacks", target.cpu,
          target.lacking);
-  return new jit::Compiler(std::move(target), jit::CodeCache(folder));
+  return new jit::Compiler(std::move(target), jit::CodeCache(cacheFolder()));
 }
 
 /// The linker sends this library's static destructors here, so that they never run: a program may

@@ -1,5 +1,6 @@
 #include "profile/assembler/ptxas.h"
 
+#include "base/cache/store.h"
 #include "base/files.h"
 #include "base/settings.h"
 #include "base/toolkit.h"
@@ -22,7 +23,6 @@ using report::RegisterSource;
 using report::RegisterUse;
 
 constexpr const char* ptxasVariable = "HEDDLE_PTXAS";
-constexpr const char* versionFolder = "registers-v1";
 constexpr std::chrono::seconds timeLimit(120);
 
 /// Where `scripts/setup nvcc` puts one. This code is either in bin/heddle or in
@@ -151,20 +151,17 @@ private:
 };
 
 // An assembler is known by its file, so that an answer from the cache starts no process.
-std::optional<fs::path> cacheFile(const fs::path& ptxas, const AssemblyJob& job) {
-  const auto folder = cacheFolder();
-  if (!folder) return std::nullopt;
+std::string keyFor(const fs::path& ptxas, const AssemblyJob& job) {
   std::error_code ignored;
   std::string recipe = fmt::format("{} {} {} {} {}", ptxas.native(), fs::file_size(ptxas, ignored),
                                    fs::last_write_time(ptxas, ignored).time_since_epoch().count(),
                                    job.target, job.kernel);
   for (const std::string& flag : job.flags) recipe += ' ' + flag;
-  const std::hash<std::string> hash;
-  return *folder / versionFolder / fmt::format("{:016x}{:016x}", hash(recipe), hash(job.text));
+  return recipe + ' ' + cache::digest(job.text);
 }
 
-std::optional<RegisterUse> readEntry(const fs::path& file) {
-  std::istringstream entry(readFile(file).value_or(""));
+std::optional<RegisterUse> parseEntry(const std::string& text) {
+  std::istringstream entry(text);
   entry.imbue(std::locale::classic());
   RegisterUse use;
   std::string source;
@@ -176,14 +173,10 @@ std::optional<RegisterUse> readEntry(const fs::path& file) {
   return use;
 }
 
-void tryToWriteEntry(const fs::path& file, const RegisterUse& use) {
-  try {
-    replaceFile(file, fmt::format("{} {} {} {} {}\n", use.registers, use.spillStoreBytes,
-                                  use.spillLoadBytes, use.frameBytes.value_or(0),
-                                  use.source == RegisterSource::Ptxas ? "ptxas" : "estimate"));
-  } catch (const Error&) {
-    return; // A cache that cannot be written costs only time.
-  }
+std::string entryOf(const RegisterUse& use) {
+  return fmt::format("{} {} {} {} {}\n", use.registers, use.spillStoreBytes, use.spillLoadBytes,
+                     use.frameBytes.value_or(0),
+                     use.source == RegisterSource::Ptxas ? "ptxas" : "estimate");
 }
 
 } // namespace
@@ -207,10 +200,11 @@ std::vector<fs::path> ptxasCandidates() {
 }
 
 RegisterUse assemble(const fs::path& ptxas, const AssemblyJob& job) {
-  const auto file = cacheFile(ptxas, job);
-  if (const auto known = file ? readEntry(*file) : std::nullopt) return *known;
+  const cache::Store store(cacheFolder(), cache::registers);
+  const std::string key = keyFor(ptxas, job);
+  if (const auto known = parseEntry(store.find(key).value_or(""))) return *known;
   const RegisterUse use = Assembler(ptxas, job).assemble();
-  if (file) tryToWriteEntry(*file, use);
+  store.keep(key, entryOf(use));
   return use;
 }
 

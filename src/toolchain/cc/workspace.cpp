@@ -1,6 +1,7 @@
 #include "toolchain/cc/workspace.h"
 
 #include "base/error.h"
+#include "base/output_file.h"
 #include "toolchain/cc/tools.h"
 
 #include <algorithm>
@@ -47,15 +48,9 @@ std::string Workspace::read(const fs::path& file) const {
   return std::move(*contents);
 }
 
-// Not by renaming, as the file may be a device or a pipe.
 void Workspace::write(const fs::path& file, std::string_view contents) const {
-  if (dry_) return;
-  FILE* stream = file == "-" ? stdout : std::fopen(file.c_str(), "wb");
-  bool wrote = stream != nullptr &&
-               std::fwrite(contents.data(), 1, contents.size(), stream) == contents.size();
-  if (stream != nullptr)
-    wrote = (stream == stdout ? std::fflush(stream) : std::fclose(stream)) == 0 && wrote;
-  if (!wrote) fail(ErrorKind::System, "cannot write {}: {}", file.native(), std::strerror(errno));
+  std::fflush(stdout);
+  if (!dry_) OutputFile(file).write(contents);
 }
 
 } // namespace heddle::toolchain

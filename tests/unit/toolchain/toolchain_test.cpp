@@ -46,8 +46,9 @@ class BuildCacheTest : public testing::Test {
 protected:
   fs::path build(const char* contents) const {
     replaceFile(input, contents);
-    TemporaryFolder folder = cache.startBuild();
-    return cache.keep(folder, {input}).value();
+    const TemporaryFolder folder = cache.startBuild();
+    replaceFile(folder.path() / "app", contents);
+    return cache.keep(folder.path() / "app", {input}).value();
   }
 
   TemporaryFolder root;
@@ -56,22 +57,21 @@ protected:
 };
 
 TEST_F(BuildCacheTest, GoesByContents) {
-  EXPECT_EQ(cache.find(), std::nullopt);
+  EXPECT_EQ(cache.find("app"), std::nullopt);
   const fs::path first = build("one");
   EXPECT_NE(build("two"), first);
   replaceFile(input, "one");
-  EXPECT_EQ(cache.find(), first);
-  EXPECT_EQ(BuildCache(root.path(), "other recipe").find(), std::nullopt);
+  EXPECT_EQ(cache.find("app"), first);
+  EXPECT_EQ(BuildCache(root.path(), "other recipe").find("app"), std::nullopt);
   fs::remove(input);
-  EXPECT_EQ(cache.find(), std::nullopt);
+  EXPECT_EQ(cache.find("app"), std::nullopt);
 }
 
-TEST_F(BuildCacheTest, DropsOldBuildsOfARecipe) {
-  const fs::path old = build("one"), recent = build("two");
-  fs::last_write_time(old, fs::last_write_time(old) - std::chrono::hours(48));
-  build("three");
-  EXPECT_FALSE(fs::exists(old));
-  EXPECT_TRUE(fs::exists(recent));
+TEST_F(BuildCacheTest, PassesOverADamagedProgram) {
+  const fs::path program = build("whole");
+  fs::resize_file(program, 2);
+  EXPECT_EQ(cache.find("app"), std::nullopt);
+  EXPECT_EQ(readFile(build("whole")), "whole");
 }
 
 } // namespace
