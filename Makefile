@@ -55,6 +55,7 @@ wheel: setup-packages
 
 clean:
 	$(BUILD) --target clean
+	rm -rf build-wheel
 
 setup-%:
 	@scripts/setup $*

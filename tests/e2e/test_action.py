@@ -182,6 +182,17 @@ def test_it_builds_once_for_each_source(runner, archive, tmp_path):
         assert len((runner.action / "builds").read_text()) == builds
 
 
+def test_the_example_workflow_builds_and_checks_a_project(runner):
+    workflow = yaml.safe_load((ROOT / "examples/ci/workflow.yml").read_text())
+    steps = {step.get("name"): step for step in workflow["jobs"]["check"]["steps"]}
+    shutil.copytree(ROOT / "examples/project", runner.workspace, dirs_exist_ok=True)
+    runner.env["HEDDLE_TOOLKIT"] = "none"
+    assert runner(), runner.log
+    assert runner.run(steps["Build"] | {"shell": "bash", "env": {}}), runner.log
+    assert runner(**steps["Test"]["with"]), runner.log
+    assert json.loads(Path(runner.outputs["json"]).read_text())["processes"] == 2
+
+
 def test_actionlint(tmp_path):
     folders = f"{os.environ['PATH']}:{development_cache()}/actionlint/bin"
     actionlint = shutil.which("actionlint", path=folders) or pytest.skip("there is no actionlint")

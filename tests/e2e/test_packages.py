@@ -205,6 +205,24 @@ def test_its_cublas_finds_its_openblas(package, nvcc):
     assert package.user.output(package.heddle, "run", program, "flushingHost") == "65536\n"
 
 
+def test_names_without_a_version_load_in_a_run(package):
+    libraries = package.home / "lib/heddle"
+    names = [file.name for file in libraries.glob("*.so") if "heddle" not in file.name]
+    assert "libcuda.so" in names
+    code = "import ctypes, sys; print(len({ctypes.CDLL(name)._handle for name in sys.argv[1:]}))"
+    command = package.heddle, "run", "python3", "-c", code, *names, *map(libraries.joinpath, names)
+    assert package.user.output(*command) == f"{len(names)}\n"
+
+
+def test_cmake_lists_all_that_it_installs(heddle_path, tmp_path):
+    build = heddle_path.parents[1]
+    command = "cmake", "--install", build, "--prefix", "/a prefix", "--component", "Unspecified"
+    subprocess.run(["env", f"DESTDIR={tmp_path}", *command], check=True, capture_output=True)
+    files = {f"/{path.relative_to(tmp_path)}" for path in tmp_path.rglob("*") if not path.is_dir()}
+    assert "/a prefix/bin/heddle" in files
+    assert set((build / "install_manifest_Unspecified.txt").read_text().splitlines()) == files
+
+
 def test_the_archive_is_small(install):
     assert install("archive").file.stat().st_size < 40_000_000
 
