@@ -27,12 +27,31 @@ std::string offer(const Candidates& candidates, std::string_view typed,
   return answer;
 }
 
-Candidates valuesCalled(std::string_view name) {
-  if (name == "TIER") return {{"auto"}, {"interpreter"}, {"jit"}};
-  if (name == "CHECKS") return {{"memory"}, {"uninitialized"}, {"race"}, {"barrier"}};
-  if (name == "SHELL") return {{"bash"}, {"zsh"}, {"fish"}};
+/// The words that stand beside a comma or an "or", as in "show (default), trim or clear".
+Candidates listedIn(std::string_view help) {
+  std::string spaced;
+  bool inAside = false;
+  for (const char c : help) {
+    if (c == '(' || c == ')') {
+      inAside = c == '(';
+    } else if (!inAside) {
+      spaced += c == ',' ? " or " : std::string(1, c);
+    }
+  }
+  std::vector<std::string> words = split(spaced, ' ');
+  std::erase(words, "");
   Candidates found;
-  if (name.starts_with("MODEL"))
+  for (size_t i = 0; i < words.size(); ++i)
+    if ((i > 0 && words[i - 1] == "or") || (i + 1 < words.size() && words[i + 1] == "or"))
+      found.push_back({words[i]});
+  return found;
+}
+
+Candidates valuesOf(const Option& option) {
+  for (const char* choice : {"ACTION", "CHECKS", "SHELL", "TIER"})
+    if (option.value == choice) return listedIn(option.help);
+  Candidates found;
+  if (option.value.starts_with("MODEL"))
     for (const models::Model& model : models::allModels())
       found.push_back({model.name, model.title});
   return found;
@@ -42,8 +61,7 @@ Candidates valuesCalled(std::string_view name) {
 std::string offerValues(const Option& option, std::string_view word, size_t start = 0) {
   if (option.value == "CHECKS" || option.value.ends_with(",..."))
     start = std::max(start, word.rfind(',') + 1);
-  const std::string answer =
-      offer(valuesCalled(option.value), word.substr(start), word.substr(0, start));
+  const std::string answer = offer(valuesOf(option), word.substr(start), word.substr(0, start));
   const bool mayBeFile = option.value == "FILE" || option.value.starts_with("MODEL");
   return answer == nothing && mayBeFile ? files : answer;
 }
