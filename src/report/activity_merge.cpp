@@ -27,12 +27,16 @@ std::vector<Activity> parse(std::string_view bytes, Origin origin) {
   bytes.remove_prefix(sizeof header);
 
   std::vector<Activity> rows;
+  // Years' worth, and low enough that the files' sum does not overflow.
+  uint64_t room = uint64_t{1} << 58;
   while (bytes.size() >= sizeof(format::Row)) {
     const auto row = peek<format::Row>(bytes);
     if (row.sizeWithName() > bytes.size()) break;
-    if (row.kind > static_cast<uint32_t>(ActivityKind::Memset)) {
+    if (row.kind > static_cast<uint32_t>(ActivityKind::Memset) ||
+        std::max(row.calls, row.nanoseconds) > room) {
       fail(ErrorKind::InvalidInput, "it is damaged");
     }
+    room -= std::max(row.calls, row.nanoseconds);
     if (row.calls > 0) {
       rows.push_back({.kind = static_cast<ActivityKind>(row.kind),
                       .name = std::string(bytes.substr(sizeof row, row.nameSize)),

@@ -32,6 +32,13 @@ private:
   void pass(CodeAddress& address) { (*this)(address.module, address.stamp, address.offset); }
   void pass(Dim3& position) { (*this)(position.x, position.y, position.z); }
 
+  void pass(bool& flag) {
+    auto byte = static_cast<uint8_t>(flag);
+    pass(byte);
+    if (byte > 1) failAsDamaged();
+    flag = byte != 0;
+  }
+
   template <class T> void pass(T& value) {
     if constexpr (std::is_scalar_v<T>)
       passBytes(reinterpret_cast<char*>(&value), sizeof value);
@@ -48,8 +55,11 @@ private:
     passBytes(text.data(), text.size());
   }
   template <class T> void pass(std::vector<T>& values) {
-    values.resize(passSize(values.size()));
-    for (T& value : values) pass(value);
+    const size_t size = passSize(values.size());
+    // It grows as it is read, so that a damaged size takes no memory.
+    if (!output_) values.clear();
+    for (size_t index = 0; index < size; ++index)
+      pass(output_ ? values[index] : values.emplace_back());
   }
   template <class T> void pass(std::optional<T>& value) {
     if (passSize(value.has_value()) != 0) pass(value ? *value : value.emplace());

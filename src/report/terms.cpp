@@ -10,6 +10,7 @@ namespace heddle::report {
 static void fields(Archive& pass, Suppression& entry) {
   pass(entry.origin.file, entry.origin.line, entry.text, entry.kind, entry.rule, entry.subject,
        entry.pattern, entry.line);
+  if (entry.subject > Suppression::Subject::Module) failAsDamaged();
 }
 
 namespace {

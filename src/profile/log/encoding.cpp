@@ -2,6 +2,9 @@
 
 #include "report/archive.h"
 
+#include <algorithm>
+#include <cmath>
+
 // A structured binding stops compiling when a member is added, so none can be left out.
 #define FIELDS(Type, ...)                                                                          \
   static void fields(report::Archive& pass,                                                        \
@@ -57,6 +60,19 @@ template <size_t Index = 0> Record emptyRecord(size_t index) {
     return index == Index ? Record(std::in_place_index<Index>) : emptyRecord<Index + 1>(index);
 }
 
+/// Reports sort by these figures, and turn them into integers.
+bool isSound(const report::KernelProfile& profile) {
+  const auto fits = [](double figure) { return std::abs(figure) < 1e15; };
+  const report::OccupancyProfile& occupancy = profile.occupancy;
+  return profile.registers.source <= report::RegisterSource::Estimate &&
+         std::ranges::all_of(std::array{profile.us, profile.launchUs, occupancy.theoretical,
+                                        occupancy.achieved, occupancy.waves},
+                             fits) &&
+         std::ranges::all_of(profile.lines, fits, &report::LineProfile::us) &&
+         std::ranges::all_of(profile.utilisations, fits, &report::Utilisation::percent) &&
+         std::ranges::all_of(profile.advice, fits, &report::Advice::gainUs);
+}
+
 } // namespace
 
 void encode(Record& record, std::string& bytes) {
@@ -79,6 +95,7 @@ Record decodeRecord(std::string_view& bytes) {
 report::KernelProfile decodeProfile(std::string_view bytes) {
   report::KernelProfile profile;
   report::Archive{bytes}(profile);
+  if (!isSound(profile)) report::failAsDamaged();
   return profile;
 }
 
