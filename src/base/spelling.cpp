@@ -32,6 +32,8 @@ std::string lowerCase(std::string_view text) {
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string> known) {
+  constexpr size_t longestWord = 256;
+  if (word.size() > longestWord) return "";
   const auto distance = [&](const std::string& each) { return editDistance(word, each); };
   const auto nearest = std::ranges::min_element(known, {}, distance);
   if (nearest == known.end() || distance(*nearest) > (word.size() + 2) / 3) return "";

@@ -93,7 +93,7 @@ bool isForHost(const ptx::Bytes& file) {
 Programs loadDeviceCode(const std::filesystem::path& file, unsigned target,
                         const std::vector<std::string>& nvccFlags) {
   const std::string& name = file.native();
-  if (file.extension() == ".cu") {
+  if (toolchain::hasCudaName(file)) {
     const DeferredInterrupt interrupt;
     const std::string fatbin =
         toolchain::compileDeviceCode({.source = file,

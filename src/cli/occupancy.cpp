@@ -8,6 +8,7 @@
 #include "machine/loaded_program.h"
 #include "profile/launch_calculator.h"
 #include "ptx/image.h"
+#include "toolchain/compile.h"
 
 #include <algorithm>
 #include <charconv>
@@ -74,7 +75,7 @@ void checkCombination(const OccupancyOptions& options) {
   }
   if (!options.file && !options.kernels.empty())
     fail(ErrorKind::InvalidInput, "--kernel needs a file to choose from");
-  if (!options.nvccFlags.empty() && !options.file.value_or("").ends_with(".cu"))
+  if (!options.nvccFlags.empty() && !toolchain::hasCudaName(options.file.value_or("")))
     fail(ErrorKind::InvalidInput, "--nvcc-flag is for a .cu file");
   if (!options.file && !options.block && !options.registers && !options.shared) {
     fail(ErrorKind::InvalidInput,

@@ -1,10 +1,22 @@
 #include "ir/function.h"
 
 #include "base/bits.h"
+#include "base/error.h"
+#include "base/input_limits.h"
 
 namespace heddle::ir {
+namespace {
+
+[[noreturn]] void failTooLarge(size_t most, std::string_view things) {
+  fail(ErrorKind::Unsupported,
+       "with all that it calls, it is over the limit of {} {}; split it, or unroll less", most,
+       things);
+}
+
+} // namespace
 
 Value Function::add(Inst inst) {
+  if (insts.size() == limit::operations) failTooLarge(limit::operations, "operations");
   insts.push_back(std::move(inst));
   return static_cast<Value>(insts.size() - 1);
 }
@@ -15,6 +27,7 @@ BlockId Function::addBlock() {
 }
 
 VariableId Function::addVariable(Type type) {
+  if (variables.size() == limit::registers) failTooLarge(limit::registers, "registers");
   variables.push_back(type);
   return static_cast<VariableId>(variables.size() - 1);
 }

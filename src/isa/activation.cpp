@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/demangle.h"
+#include "base/input_limits.h"
 #include "isa/instruction.h"
 #include "isa/opcodes.h"
 #include "isa/parameters.h"
@@ -33,6 +34,11 @@ Activation::Activation(KernelState& state, ptx::FunctionSymbol function, StackFr
       frame_(frame), caller_(caller), top_(caller ? caller->top_ : 0),
       call_(caller ? state.origin() : 0), scopes_(state.function),
       carryFlag_(state.function.addVariable(ir::Type::I1)) {
+  state.statements += body_.size();
+  if (state.statements > limit::statements)
+    fail(ErrorKind::Unsupported,
+         "with all that it calls, it is over the limit of {} statements; split it, or unroll less",
+         limit::statements);
   scopes_.enter();
   // All at once, so that no callee's frame lands on a variable that is declared after the call.
   for (const ptx::Statement& statement : body_) {

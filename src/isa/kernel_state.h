@@ -25,6 +25,7 @@ public:
   Subroutines subroutines{*this};
   /// How much `alloca` has taken. It works down from the end of local memory, towards the frames.
   const ir::VariableId allocaBytes = function.addVariable(ir::Type::I32);
+  size_t statements = 0; ///< Lowered so far, with every inlined copy.
 
   /// Tags the operations that follow with this instruction.
   /// `call` is the origin of the call that its function is inlined at, if any.

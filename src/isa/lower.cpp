@@ -18,6 +18,8 @@ LoweredKernel lowerKernel(const ptx::Program& program, ptx::FunctionSymbol kerne
     if (isGccOpenMp(*kernel.module)) state.openMp.emplace(program, kernel);
     Activation::lowerKernel(state, kernel);
     state.subroutines.finish();
+    state.placeDynamicShared();
+    ir::prepare(state.function);
   } catch (const InstructionError& error) {
     const ir::Origin& origin = state.function.origins[state.origin()];
     if (origin.text.empty()) throw explain(error.kind(), error.what());
@@ -25,8 +27,6 @@ LoweredKernel lowerKernel(const ptx::Program& program, ptx::FunctionSymbol kerne
   } catch (const Error& error) {
     throw explain(error.kind(), error.what());
   }
-  state.placeDynamicShared();
-  ir::prepare(state.function);
   return {std::move(state.function), std::move(state.symbols)};
 }
 

@@ -108,6 +108,15 @@ void readClusters(Model& model, const ModelFile& file) {
   if (const uint32_t rest = model.multiprocessors % usualGroup) groups.push_back(rest);
 }
 
+/// In quotes if it would otherwise read back as another.
+std::string spelt(const std::string& value) {
+  constexpr std::string_view blanks = " \t";
+  const bool isPlain = value.front() != '"' && value.find('#') == std::string::npos &&
+                       blanks.find(value.front()) == std::string_view::npos &&
+                       blanks.find(value.back()) == std::string_view::npos;
+  return isPlain ? value : '"' + value + '"';
+}
+
 std::string flatten(const ModelFile& file, std::span<const Section> sections) {
   std::string text = file.preamble;
   for (const Section& section : sections) {
@@ -116,8 +125,8 @@ std::string flatten(const ModelFile& file, std::span<const Section> sections) {
       const Entry* entry = file.find(section.name, key);
       // The text is for editing, after which nobody has compared it with hardware.
       if (entry == nullptr || key == "base" || key == "validated") continue;
-      lines += fmt::format("{} = {}{}{}\n", key, entry->value, entry->comment.empty() ? "" : " ",
-                           entry->comment);
+      lines += fmt::format("{} = {}{}{}\n", key, spelt(entry->value),
+                           entry->comment.empty() ? "" : " ", entry->comment);
     }
     if (!section.name.empty() && !lines.empty()) text += fmt::format("\n[{}]\n", section.name);
     text += lines;

@@ -1,7 +1,9 @@
 #include "models/model_file.h"
 
 #include "base/files.h"
+#include "base/input_limits.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "models/built_in.h"
 
 #include <algorithm>
@@ -13,8 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uintmax_t largestFile = 1 << 20;
-
 std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
@@ -25,20 +25,17 @@ std::string_view unquote(std::string_view text) {
   return quoted ? text.substr(1, text.size() - 2) : text;
 }
 
-std::string_view takeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
-  return line;
-}
-
-/// Text that was copied from a web page has no-break spaces.
-std::string withPlainSpaces(std::string_view text) {
-  constexpr std::string_view noBreak = "\xC2\xA0";
-  std::string plain(text);
-  for (size_t at = 0; (at = plain.find(noBreak, at)) != std::string::npos;)
-    plain.replace(at, noBreak.size(), " ");
-  return plain;
+/// Where a line's comment starts. A `#` inside a value in quotes belongs to it.
+size_t startOfComment(std::string_view line) {
+  const size_t hash = std::min(line.find('#'), line.size());
+  const size_t equals = line.find('=');
+  const size_t open = equals < hash ? line.find_first_not_of(" \t", equals + 1) : hash;
+  if (open >= hash || line[open] != '"') return hash;
+  for (size_t close = open; (close = line.find('"', close + 1)) != std::string_view::npos;) {
+    const size_t next = std::min(line.find_first_not_of(" \t", close + 1), line.size());
+    if (next == line.size() || line[next] == '#') return next;
+  }
+  return hash;
 }
 
 bool isControl(char c) { return (c >= 0 && c < ' ' && c != '\t') || c == '\x7f'; }
@@ -68,21 +65,23 @@ void requireKnownFormat(const Entry& entry) {
 }
 
 ModelFile readOne(const std::string& name, std::string_view text, unsigned depth) {
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
+  refuseWideText(text, name);
   ModelFile file;
   std::string section;
-  for (unsigned number = 1; !text.empty(); ++number) {
-    const std::string_view line = trim(takeLine(text));
-    Entry entry{.section = section, .place = fmt::format("{}:{}", name, number), .depth = depth};
+  unsigned number = 0;
+  for (const std::string& whole : linesOf(withPlainSpaces(text))) {
+    const std::string_view line = trim(whole);
+    Entry entry{.section = section, .place = fmt::format("{}:{}", name, ++number), .depth = depth};
     if (std::ranges::any_of(line, isControl))
       entry.refuse("this line has a control character; save the file as plain text, in UTF-8");
-    const size_t hash = std::min(line.find('#'), line.size());
+    const size_t hash = startOfComment(line);
     entry.comment = line.substr(hash);
     if (hash == 0) {
       if (file.entries.empty() && !line.empty()) file.preamble += entry.comment + "\n";
       continue;
     }
+    if (file.entries.size() == limit::modelEntries)
+      entry.refuse("the file is over the limit of {} keys and headings", limit::modelEntries);
     readStatement(entry, trim(line.substr(0, hash)));
     section = entry.section;
     if (const Entry* first = file.find(section, entry.key); first && !entry.key.empty())
@@ -106,7 +105,7 @@ ModelFile readOne(const std::string& name, std::string_view text, unsigned depth
 
 /// `above` has the users' files that build on this one.
 ModelFile readChain(const fs::path& path, std::string_view text, std::vector<fs::path> above) {
-  ModelFile file = readOne(path, withPlainSpaces(text), above.size());
+  ModelFile file = readOne(path, text, above.size());
   const Entry* base = file.find("", "base");
   if (base == nullptr) return file;
 
@@ -151,7 +150,8 @@ std::string readModelText(const fs::path& path, std::string_view context) {
   if (error) refuse(error.message());
   // Each process reads it for itself, which a pipe would not bear.
   if (!fs::is_regular_file(status)) refuse("it is not a plain file");
-  if (fs::file_size(path, error) > largestFile) refuse("it is too large to be one");
+  if (fs::file_size(path, error) > limit::modelBytes)
+    refuse(fmt::format("it is too large to be one; the limit is {} MiB", limit::modelBytes >> 20));
   std::optional<std::string> text = readFile(path);
   if (!text) refuse(std::strerror(errno));
   return std::move(text).value_or("");

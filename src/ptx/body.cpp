@@ -2,6 +2,7 @@
 // they exist, is settled when they are lowered.
 #include "ptx/body.h"
 
+#include "base/input_limits.h"
 #include "ptx/debug_info.h"
 #include "ptx/declaration.h"
 #include "ptx/lexer.h"
@@ -14,9 +15,6 @@
 
 namespace heddle::ptx {
 namespace {
-
-constexpr size_t maxScopeDepth = 1024;
-constexpr size_t maxNameBytes = size_t{16} << 20;
 
 constexpr auto knownDirectives = std::to_array<std::string_view>(
     {"abi_preserve", "abi_preserve_control", "blocksareclusters", "explicitcluster",
@@ -59,7 +57,9 @@ private:
     if (lexer_.at("@@")) return lexer_.skipLine();
     if (lexer_.accept(";")) return;
     if (lexer_.accept("{")) {
-      if (scopes_.size() > maxScopeDepth) lexer_.failAt(begin, "scopes are nested too deeply");
+      if (scopes_.size() > limit::scopeDepth)
+        lexer_.failAt(begin, fmt::format("scopes are nested too deeply; the limit is {} levels",
+                                         limit::scopeDepth));
       scopes_.emplace_back();
       return add(ScopeBegin{});
     }
@@ -108,12 +108,15 @@ private:
 
   /// The names that `stem<count>` stands for.
   std::vector<std::string_view> numbered(std::string_view stem, uint32_t count, uint32_t offset) {
-    nameBytes_ += count * (stem.size() + sizeof(std::string));
-    if (nameBytes_ > maxNameBytes) lexer_.failAt(offset, "too many labels and variables");
     std::vector<std::string_view> names;
-    names.reserve(count);
-    for (uint32_t index = 0; index < count; ++index)
+    for (uint32_t index = 0; index < count; ++index) {
       names.emplace_back(body_.names.emplace_back(fmt::format("{}{}", stem, index)));
+      nameBytes_ += names.back().size();
+      if (nameBytes_ > limit::numberedNameBytes)
+        lexer_.failAt(offset, fmt::format("too many labels and variables of the form name<N>; the "
+                                          "limit is {} KiB of names in a function",
+                                          limit::numberedNameBytes >> 10));
+    }
     return names;
   }
 
@@ -208,7 +211,15 @@ private:
 
   Span spanFrom(uint32_t begin) const { return {begin, lexer_.previousEnd()}; }
 
-  template <class Node> void add(Node node) { body_.statements.emplace_back(std::move(node)); }
+  template <class Node> void add(Node node) {
+    if (body_.statements.size() == limit::statements)
+      lexer_.source().failAt(function_.span.begin,
+                             fmt::format("this function is over the limit of {} statements; split "
+                                         "it, or unroll less",
+                                         limit::statements),
+                             ErrorKind::Unsupported);
+    body_.statements.emplace_back(std::move(node));
+  }
 
   Lexer lexer_;
   const Outline& outline_;

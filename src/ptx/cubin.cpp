@@ -2,6 +2,8 @@
 // .nv.info sections are lists of attributes: one for all functions, and one for each.
 #include "ptx/cubin.h"
 
+#include "base/input_limits.h"
+
 #include <elf.h>
 
 #include <algorithm>
@@ -39,7 +41,17 @@ public:
 
   Bytes names() const { return contents(at(namesIndex())); }
 
+  /// Counts bytes that have been gone through. Sections or names that overlap could otherwise make
+  /// the work grow with the square of the file's size.
+  std::string_view counted(std::string_view bytes) {
+    constexpr uint64_t mostPasses = 8;
+    visited_ += bytes.size();
+    if (visited_ > mostPasses * image_.size()) image_.failDamaged("its sections overlap");
+    return bytes;
+  }
+
 private:
+  uint64_t visited_ = 0;
   Bytes image_;
   Elf64_Ehdr header_;
 };
@@ -85,10 +97,11 @@ template <class Visit> void forEachAttribute(const Bytes& list, Visit visit) {
   }
 }
 
-void readFigures(const Sections& sections, const Elf64_Shdr& list, AssembledKernels& kernels) {
+void readFigures(Sections& sections, const Elf64_Shdr& list, AssembledKernels& kernels) {
   const Elf64_Shdr table = sections.at(list.sh_link);
   const Bytes symbols = sections.contents(table);
   const Bytes names = sections.contents(sections.at(table.sh_link));
+  sections.counted(sections.contents(list).view());
   forEachAttribute(sections.contents(list), [&](uint8_t which, const Bytes& contents) {
     using namespace attribute;
     if (which != registers && which != frameBytes && which != stackBytes) return;
@@ -96,7 +109,8 @@ void readFigures(const Sections& sections, const Elf64_Shdr& list, AssembledKern
     const auto symbol = symbols.read<Elf64_Sym>(index * sizeof(Elf64_Sym), "a symbol");
     constexpr uint8_t isEntry = 0x10;
     if ((symbol.st_other & isEntry) == 0) return;
-    AssembledKernel& kernel = kernels[std::string(nameAt(names, symbol.st_name).string())];
+    const std::string_view name = sections.counted(nameAt(names, symbol.st_name).string());
+    AssembledKernel& kernel = kernels[std::string(name)];
     if (which == registers) {
       kernel.registers = value;
     } else if (value != UINT32_MAX) { // Which stands for a stack of unknown depth.
@@ -152,6 +166,9 @@ Cubin readCubin(const Bytes& image) {
     std::string text(contents.view());
     std::ranges::replace(text, '\0', '\n');
     const size_t copies = copiesIn(text);
+    if (cubin.texts.size() + copies > limit::modulesInCubin)
+      fail(ErrorKind::Unsupported, "{} is over the limit of {} linked modules; split it",
+           image.name(), limit::modulesInCubin);
     text.resize(text.size() / copies);
     cubin.texts.insert(cubin.texts.end(), copies, text);
   }
@@ -170,16 +187,17 @@ bool isLinked(const Bytes& cubin) { return headerOf(cubin).e_type != ET_REL; }
 AssembledKernels kernelsIn(const Bytes& cubin) {
   const Elf64_Ehdr header = headerOf(cubin);
   if (header.e_shoff == 0) return {};
-  const Sections sections(cubin, header);
+  Sections sections(cubin, header);
   const Bytes names = sections.names();
   AssembledKernels kernels;
   for (uint64_t index = 0; index < sections.count(); ++index) {
     const Elf64_Shdr section = sections.at(index);
-    const std::string_view name = nameAt(names, section.sh_name).string();
+    const std::string_view name = sections.counted(nameAt(names, section.sh_name).string());
     constexpr std::string_view ofOne = ".nv.info.";
     if (name == ".nv.info") {
       readFigures(sections, section, kernels);
     } else if (name.starts_with(ofOne)) {
+      sections.counted(sections.contents(section).view());
       if (const uint32_t spills = countSpills(sections.contents(section)))
         kernels[std::string(name.substr(ofOne.size()))].spillInstructions = spills;
     }

@@ -1,6 +1,7 @@
 // Parses `.file` and `.loc`, and follows chains of inlining to their ends.
 #include "ptx/debug_info.h"
 
+#include "base/input_limits.h"
 #include "ptx/expression.h"
 #include "ptx/literal.h"
 
@@ -58,9 +59,11 @@ void SourceLines::parse(Lexer& lexer) {
   lexer.expect("inlined_at");
   const SourceLine site = parsePlace(lexer);
   const auto outer = inlined_.find(key(site));
-  caller_ = std::make_shared<InlinedLine>(
-      InlinedLine{site, outer == inlined_.end() ? nullptr : outer->second});
-  inlined_[key(innermost_)] = caller_;
+  Chain above = outer == inlined_.end() ? Chain() : outer->second;
+  // The outermost lines are the user's, so it is the nearest that gives way.
+  if (above.length == limit::inlinedLines) above = {above.first->caller, above.length - 1};
+  caller_ = std::make_shared<InlinedLine>(InlinedLine{site, above.first});
+  inlined_[key(innermost_)] = {caller_, above.length + 1};
 }
 
 } // namespace heddle::ptx

@@ -32,11 +32,16 @@ public:
   const std::shared_ptr<const InlinedLine>& caller() const { return caller_; }
 
 private:
+  struct Chain {
+    std::shared_ptr<const InlinedLine> first;
+    size_t length = 0;
+  };
+
   SourceLine innermost_;
   std::shared_ptr<const InlinedLine> caller_;
   /// `inlined_at` names the latest `.loc` of some place, which may itself have been inlined. This
-  /// holds the caller of each such place.
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, std::shared_ptr<const InlinedLine>> inlined_;
+  /// holds the callers of each such place.
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Chain> inlined_;
 };
 
 } // namespace heddle::ptx

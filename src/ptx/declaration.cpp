@@ -1,6 +1,7 @@
 // Parses declarations. Initialisers are only skipped here.
 #include "ptx/declaration.h"
 
+#include "base/input_limits.h"
 #include "ptx/expression.h"
 #include "ptx/initialiser.h"
 
@@ -9,10 +10,6 @@
 
 namespace heddle::ptx {
 namespace {
-
-/// Far above any real variable, and low enough that sums of sizes do not overflow.
-constexpr uint64_t maxVariableBytes = uint64_t{1} << 46;
-constexpr size_t maxDimensions = 32;
 
 std::optional<Space> spaceAt(const Lexer& lexer) {
   if (lexer.at(".reg")) return Space::Reg;
@@ -97,8 +94,9 @@ Variable parseSpecifiers(Lexer& lexer) {
 void measure(const Lexer& lexer, Variable& variable) {
   variable.elements = 1;
   for (const uint64_t extent : variable.extents) {
-    if (extent != 0 && variable.bytes() > maxVariableBytes / extent)
-      lexer.failAt(lexer.previousEnd() - 1, fmt::format("{} is too large", variable.name));
+    if (extent != 0 && variable.bytes() > limit::variableBytes / extent)
+      lexer.failAt(lexer.previousEnd() - 1, fmt::format("{} is too large; the limit is {} TiB",
+                                                        variable.name, limit::variableBytes >> 40));
     variable.elements *= extent;
   }
 }
@@ -106,7 +104,8 @@ void measure(const Lexer& lexer, Variable& variable) {
 void parseExtents(Lexer& lexer, Variable& variable) {
   while (lexer.accept("[")) {
     const uint32_t start = lexer.offset();
-    if (variable.extents.size() == maxDimensions) lexer.failAt(start, "too many dimensions");
+    if (variable.extents.size() == limit::dimensions)
+      lexer.failAt(start, fmt::format("too many dimensions; the limit is {}", limit::dimensions));
     const uint64_t extent = lexer.at("]") ? 0 : parseInteger(lexer);
     if (extent == 0 && !variable.extents.empty())
       lexer.failAt(start, "only an array's first extent may be left out");
@@ -181,7 +180,10 @@ std::vector<Variable> parseVariables(Lexer& lexer, Linkage linkage, uint32_t beg
     Variable variable = common;
     variable.name = lexer.expect(Token::Name, "a variable's name").text;
     if (lexer.accept("<")) {
+      const uint32_t start = lexer.offset();
       variable.range = lexer.expectUint32("a number of registers");
+      if (variable.range > limit::registers)
+        lexer.failAt(start, fmt::format("too many registers; the limit is {}", limit::registers));
       lexer.expect(">");
       if (variable.range == 0) continue;
     } else {

@@ -1,6 +1,8 @@
 // C's operators on 64-bit integers and doubles, with PTX's rules for signedness.
 #include "ptx/expression.h"
 
+#include "base/input_limits.h"
+
 #include <array>
 #include <bit>
 #include <optional>
@@ -9,7 +11,6 @@
 namespace heddle::ptx {
 namespace {
 
-constexpr unsigned maxDepth = 64;
 constexpr std::string_view warpSize = "WARP_SZ";
 
 /// How tightly a binary operator binds; 0 for any other token.
@@ -130,7 +131,10 @@ private:
   }
 
   Constant unary(unsigned depth) {
-    if (depth > maxDepth) lexer_.failAt(lexer_.offset(), "this expression is nested too deeply");
+    if (depth > limit::expressionDepth)
+      lexer_.failAt(lexer_.offset(),
+                    fmt::format("this expression is nested too deeply; the limit is {} levels",
+                                limit::expressionDepth));
     if (!lexer_.at(Token::Punctuation)) return literal();
     if (lexer_.accept("(")) return parenthesised(depth + 1);
     if (lexer_.accept("+")) return unary(depth + 1);

@@ -1,7 +1,7 @@
 // A fatbin is a header and then entries, each a header and a payload, all little-endian.
 #include "ptx/fatbin.h"
 
-#include "ptx/source.h"
+#include "base/input_limits.h"
 
 #include <lz4.h>
 #include <zstd.h>
@@ -86,12 +86,18 @@ std::tuple<bool, int64_t, int, const char*> rank(const FatbinEntry& entry, unsig
   return {true, entry.target, entry.reach, position};
 }
 
-// Both check the stated size before they allocate it, so that a damaged one costs nothing.
+/// Asked before the stated size is allocated, so that a damaged one costs nothing.
+bool couldExpand(const FatbinEntry& entry) {
+  const std::string_view stored = entry.stored.view();
+  constexpr uint64_t bestOfLz4 = 255, bestOfZstd = 32768;
+  if (entry.compression == FatbinEntry::Lz4)
+    return stored.size() <= INT32_MAX && entry.size <= stored.size() * bestOfLz4;
+  const uint64_t framed = ZSTD_getFrameContentSize(stored.data(), stored.size());
+  return entry.size <= stored.size() * bestOfZstd &&
+         (framed == entry.size || framed == ZSTD_CONTENTSIZE_UNKNOWN);
+}
 
 std::optional<std::string> expandLz4(std::string_view stored, uint64_t size) {
-  constexpr uint64_t bestRatio = 255;
-  if (size > stored.size() * bestRatio || std::max<uint64_t>(size, stored.size()) > INT32_MAX)
-    return std::nullopt;
   std::string text(size, '\0');
   const int written = LZ4_decompress_safe(stored.data(), text.data(),
                                           static_cast<int>(stored.size()), static_cast<int>(size));
@@ -100,11 +106,6 @@ std::optional<std::string> expandLz4(std::string_view stored, uint64_t size) {
 }
 
 std::optional<std::string> expandZstd(std::string_view stored, uint64_t size) {
-  constexpr uint64_t bestRatio = 32768;
-  const uint64_t framed = ZSTD_getFrameContentSize(stored.data(), stored.size());
-  if (size > stored.size() * bestRatio || size > Source::maxSize ||
-      (framed != size && framed != ZSTD_CONTENTSIZE_UNKNOWN))
-    return std::nullopt;
   std::string text(size, '\0');
   if (ZSTD_decompress(text.data(), size, stored.data(), stored.size()) != size) return std::nullopt;
   return text;
@@ -128,8 +129,14 @@ std::string FatbinEntry::contents() const {
     fail(ErrorKind::Unsupported,
          "{}: its {} is compressed in an unknown way; build it with nvcc --no-compress",
          stored.name(), describe());
-  std::optional<std::string> expanded =
-      compression == Lz4 ? expandLz4(stored.view(), size) : expandZstd(stored.view(), size);
+  std::optional<std::string> expanded;
+  if (couldExpand(*this)) {
+    if (size > limit::expandedBytes)
+      fail(ErrorKind::Unsupported,
+           "{}: its {} would decompress to over the limit of {} MiB; split it into modules",
+           stored.name(), describe(), limit::expandedBytes >> 20);
+    expanded = (compression == Lz4 ? expandLz4 : expandZstd)(stored.view(), size);
+  }
   if (!expanded) stored.failDamaged(fmt::format("its {} does not decompress", describe()));
   return std::move(*expanded);
 }

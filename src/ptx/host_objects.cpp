@@ -10,6 +10,8 @@
 
 namespace heddle::ptx {
 
+using namespace std::string_view_literals;
+
 bool isHostObject(const Bytes& image) {
   return image.startsWith(ELFMAG) &&
          image.read<Elf64_Ehdr>(0, "the ELF header").e_machine != EM_CUDA;
@@ -31,9 +33,9 @@ std::vector<Bytes> fatbinsOfObject(const Bytes& object) {
   for (size_t index = 0; index < header.e_shnum; ++index) {
     const Bytes names = contents(at(header.e_shstrndx));
     const uint32_t offset = at(index).sh_name;
-    const std::string_view name =
-        names.slice(offset, names.size() - offset, "a section's name").string();
-    if (name == "__nv_relfatbin" || name == ".nv_fatbin") return fatbinsIn(contents(at(index)));
+    const Bytes name = names.slice(offset, names.size() - offset, "a section's name");
+    if (name.startsWith("__nv_relfatbin\0"sv) || name.startsWith(".nv_fatbin\0"sv))
+      return fatbinsIn(contents(at(index)));
   }
   return {};
 }

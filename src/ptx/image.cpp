@@ -2,8 +2,10 @@
 #include "ptx/image.h"
 
 #include "base/error.h"
+#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/pytorch.h"
+#include "base/text.h"
 #include "ptx/assembly.h"
 #include "ptx/bytes.h"
 #include "ptx/characters.h"
@@ -26,7 +28,7 @@ struct Wrapper {
 bool isWrapper(const Bytes& image) { return image.startsWith("\xB1\x43\x62\x46"); }
 
 bool looksLikeText(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ||
+  return text.starts_with(byteOrderMark) ||
          (!text.empty() && (isBlank(text[0]) || (text[0] >= ' ' && text[0] <= '~')));
 }
 
@@ -87,6 +89,7 @@ private:
     }
     if (isLtoIr(image)) return lack("LTO IR");
     const std::string_view text = image.string();
+    refuseWideText(image.isBounded() ? image.view() : text, name_, ErrorKind::InvalidImage);
     if (!looksLikeText(text))
       fail(ErrorKind::InvalidImage, "{} is not PTX, a fatbin or a cubin", name_);
     addText(std::string(text), assemblyWith(""));
@@ -106,9 +109,16 @@ private:
       addText(best->contents(), assembly);
       return true;
     }
+    uint64_t expanded = 0;
     for (const FatbinEntry& entry : entries) {
       if (entry.kind != FatbinEntry::Cubin) continue;
+      if (expanded > limit::expandedBytes)
+        fail(ErrorKind::NoPtx,
+             "{0} has no PTX, and its cubins are over the limit of {1} MiB that is searched for a "
+             "copy; add `-gencode arch=compute_{2},code=compute_{2}` to nvcc's flags",
+             name_, limit::expandedBytes >> 20, target_);
       const std::string cubin = entry.contents();
+      expanded += cubin.size();
       if (addTexts(readCubin({cubin.data(), cubin.size(), name_}).texts, assembly)) return true;
     }
     for (const FatbinEntry& entry : entries) lack(entry.describe());
@@ -149,7 +159,9 @@ private:
 
   /// Notes what was found in place of PTX.
   bool lack(std::string found) {
-    if (std::ranges::find(instead_, found) == instead_.end()) instead_.push_back(std::move(found));
+    constexpr size_t mostListed = 64;
+    if (instead_.size() < mostListed && std::ranges::count(instead_, found) == 0)
+      instead_.push_back(std::move(found));
     return false;
   }
 
@@ -173,7 +185,8 @@ private:
 } // namespace
 
 std::vector<std::unique_ptr<Module>> loadModules(const Image& image, unsigned target) {
-  if (image.data == nullptr) fail(ErrorKind::InvalidImage, "{} is empty", image.name);
+  if (image.data == nullptr || image.size == 0U)
+    fail(ErrorKind::InvalidImage, "{} is empty", image.name);
   return Gatherer(image, target).gather({image.data, image.size, image.name});
 }
 

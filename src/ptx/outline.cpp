@@ -1,6 +1,8 @@
 // Parses a module's header and its top-level directives.
 #include "ptx/outline.h"
 
+#include "base/bits.h"
+#include "base/input_limits.h"
 #include "ptx/characters.h"
 #include "ptx/debug_info.h"
 #include "ptx/declaration.h"
@@ -92,6 +94,7 @@ private:
     const bool isKernel = lexer_.take().text == ".entry";
     if (isKernel && !lexer_.at(Token::Name)) lexer_.failExpected("a kernel's name");
     Function function = parseSignature(lexer_);
+    if (isKernel) checkParameters(function);
     function.isKernel = isKernel;
     function.linkage = linkage;
     if (lexer_.at("{")) {
@@ -102,6 +105,18 @@ private:
     }
     function.span = {begin, lexer_.previousEnd()};
     add(outline_.functions, std::move(function));
+  }
+
+  /// Their offsets are 32 bits wide.
+  void checkParameters(const Function& kernel) const {
+    uint64_t bytes = 0;
+    for (const Variable& parameter : kernel.parameters) {
+      bytes = alignUp(bytes, parameter.alignment) + parameter.bytes();
+      if (bytes > limit::parameterBytes)
+        lexer_.failAt(parameter.span.begin,
+                      fmt::format("the parameters are over the limit of {} MiB; pass a pointer",
+                                  limit::parameterBytes >> 20));
+    }
   }
 
   /// A `.file` can stand inside a body, where its string gives it away.

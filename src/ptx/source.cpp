@@ -1,6 +1,9 @@
 // Turns offsets into lines, columns and excerpts.
 #include "ptx/source.h"
 
+#include "base/input_limits.h"
+#include "base/text.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -10,9 +13,13 @@ Source::Source(std::string text, std::string name)
     : text_(std::move(text)), name_(std::move(name)) {
   // Clients often count a terminator, or padding, in the size that they pass.
   text_.erase(text_.find_last_not_of('\0') + 1);
-  if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
-  if (text_.size() > maxSize)
-    fail(ErrorKind::Unsupported, "{}: the PTX is over 4 GiB; split it into modules", name_);
+  if (text_.starts_with(byteOrderMark)) text_.erase(0, byteOrderMark.size());
+  // Where lines end in CR alone, the first comment would hide all that follows it.
+  if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+  static_assert(limit::ptxBytes <= maxSize);
+  if (text_.size() > limit::ptxBytes)
+    fail(ErrorKind::Unsupported, "{}: the PTX is over the limit of {} MiB; split it into modules",
+         name_, limit::ptxBytes >> 20);
 }
 
 uint32_t Source::lineAt(uint32_t offset) const {

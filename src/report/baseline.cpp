@@ -1,11 +1,17 @@
 #include "report/baseline.h"
 
 #include "base/error.h"
-#include "report/json.h"
+#include "base/input_limits.h"
+#include "base/text.h"
 #include "report/profile_writers.h"
+
+#include <nlohmann/json.hpp>
 
 namespace heddle::report {
 namespace {
+
+/// The writers' kind keeps its keys in order, and so searches them all for each that it adds.
+using Json = nlohmann::json;
 
 template <class T> T valueOr(const Json& object, const char* key) {
   const auto found = object.find(key);
@@ -60,7 +66,7 @@ BaselineDevice readDevice(const Json& object) {
 }
 
 /// Drops the long lists as they are parsed, so that they take no memory.
-bool isNeeded(int /*depth*/, Json::parse_event_t event, const Json& parsed) {
+bool isNeeded(Json::parse_event_t event, const Json& parsed) {
   return event != Json::parse_event_t::key ||
          (parsed != "launches" && parsed != "transfers" && parsed != "ranges");
 }
@@ -69,7 +75,14 @@ bool isNeeded(int /*depth*/, Json::parse_event_t event, const Json& parsed) {
 
 Baseline parseBaseline(std::string_view json, std::string_view file) {
   constexpr std::string_view remedy = "make one with `heddle profile --json FILE`";
-  const Json report = Json::parse(json, isNeeded, false);
+  refuseWideText(json, fmt::format("the baseline {}", file));
+  const auto keep = [&](size_t depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > limit::jsonDepth)
+      fail(ErrorKind::InvalidInput, "the baseline {} is nested over the limit of {} levels; {}",
+           file, limit::jsonDepth, remedy);
+    return isNeeded(event, parsed);
+  };
+  const Json report = Json::parse(json, keep, false);
   if (report.is_discarded())
     fail(ErrorKind::InvalidInput, "the baseline {} is {}; {}", file,
          json.empty() ? "empty" : "not JSON, or is cut short", remedy);

@@ -1,7 +1,7 @@
 #include "report/page_sources.h"
 
 #include "base/files.h"
-#include "base/process.h"
+#include "base/text.h"
 #include "report/glyphs.h"
 
 #include <algorithm>
@@ -29,10 +29,7 @@ std::vector<std::string> readLines(const std::filesystem::path& path, std::strin
     problem = !error && size > largestFile ? "too large to quote" : "could not be read";
     return {};
   }
-  std::vector<std::string> lines = split(*text, '\n');
-  if (lines[0].starts_with("\xEF\xBB\xBF")) lines[0].erase(0, 3);
-  if (lines.back().empty()) lines.pop_back();
-  return lines;
+  return linesOf(*text);
 }
 
 std::set<uint32_t> neighboursOf(const std::set<uint32_t>& lines) {

@@ -1,7 +1,7 @@
 #include "report/source_excerpt.h"
 
 #include "base/files.h"
-#include "base/process.h"
+#include "base/text.h"
 #include "report/glyphs.h"
 
 #include <algorithm>
@@ -85,10 +85,8 @@ const std::string* SourceFiles::find(const SourceLine& line) {
   std::vector<std::string>& lines = file->second;
   std::error_code ignored;
   // Reading a pipe or a device might never end.
-  if (isNew && std::filesystem::is_regular_file(line.file, ignored)) {
-    lines = split(readFile(line.file).value_or(""), '\n');
-    if (lines[0].starts_with("\xEF\xBB\xBF")) lines[0].erase(0, 3);
-  }
+  if (isNew && std::filesystem::is_regular_file(line.file, ignored))
+    lines = linesOf(readFile(line.file).value_or(""));
   if (line.line == 0 || line.line > lines.size()) return nullptr;
   const std::string& text = lines[line.line - 1];
   return text.find_first_not_of(blanks) == none ? nullptr : &text;

@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "base/patterns.h"
-#include "base/process.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "report/finding_kinds.h"
 
 #include <algorithm>
@@ -12,21 +13,13 @@
 namespace heddle::report {
 namespace {
 
-constexpr std::string_view blanks = " \t\r", example = "`race-global file stencil.cu:12`";
+constexpr std::string_view blanks = " \t", example = "`race-global file stencil.cu:12`";
 /// In the order of Suppression::Subject.
 constexpr std::array<std::string_view, 4> subjects = {"file", "kernel", "function", "module"};
 
 std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-/// Text that was copied from a web page has no-break spaces.
-std::string withPlainSpaces(std::string text) {
-  constexpr std::string_view noBreak = "\xC2\xA0";
-  for (size_t at = 0; (at = text.find(noBreak, at)) != std::string::npos;)
-    text.replace(at, noBreak.size(), " ");
-  return text;
 }
 
 /// A `#` inside a word belongs to it, as in the name of a lambda.
@@ -38,10 +31,8 @@ std::string_view withoutComment(std::string_view line) {
 
 /// In lower case.
 std::string takeWord(std::string_view& text) {
-  std::string word(text.substr(0, text.find_first_of(blanks)));
+  std::string word = lowerCase(text.substr(0, text.find_first_of(blanks)));
   text = trim(text.substr(word.size()));
-  for (char& c : word)
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
   return word;
 }
 
@@ -122,16 +113,14 @@ bool Suppression::matches(const Finding& finding, std::span<const Place> places)
 }
 
 std::vector<Suppression> parseSuppressions(std::string_view text, const std::string& file) {
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(byteOrderMark)) text.remove_prefix(byteOrderMark.size());
+  refuseWideText(text, file);
   if (text.find('\0') != std::string_view::npos)
     fail(ErrorKind::InvalidInput, "{} is not UTF-8 text; save it as that, and not as UTF-16", file);
 
   std::vector<Suppression> entries;
   bool hasVersion = false;
   uint32_t number = 0;
-  const char lineEnd = text.find('\n') == std::string_view::npos ? '\r' : '\n';
-  for (const std::string& whole : split(withPlainSpaces(std::string(text)), lineEnd)) {
+  for (const std::string& whole : linesOf(withPlainSpaces(text))) {
     ++number;
     const std::string_view line = trim(withoutComment(whole));
     if (line.empty()) continue;

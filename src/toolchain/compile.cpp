@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/ranks.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "toolchain/build_cache.h"
 #include "toolchain/cc/clang_options.h"
 #include "toolchain/compilers.h"
@@ -59,15 +60,28 @@ void checkPath(const fs::path& path) {
        path.native(), path.native()[bad]);
 }
 
+/// The compilers do not know `APP.CU`. They take `-x cu` to be about every file that they are
+/// given.
+bool needsLanguage(const CompileRequest& request) {
+  return !isForGcc(request) && request.source.extension() != ".cu";
+}
+
+bool isForLinker(std::string_view flag) {
+  return !flag.starts_with('-') &&
+         (flag.ends_with(".o") || flag.ends_with(".a") || flag.ends_with(".so"));
+}
+
 void checkRequest(const CompileRequest& request) {
-  if (!readFile(request.source)) {
+  const auto text = readFile(request.source);
+  if (!text) {
     fail(ErrorKind::InvalidInput, "cannot read {}: {}", request.source.native(),
          std::strerror(errno));
   }
-  if (!isForGcc(request) && request.source.extension() != ".cu" && hasSourceName(request.source)) {
+  if (!isForGcc(request) && !hasCudaName(request.source) && hasSourceName(request.source)) {
     fail(ErrorKind::InvalidInput, "compilers do not know the ending of {}; rename it to end in {}",
          request.source.native(), lowerCase(request.source.extension().native()));
   }
+  refuseWideText(*text, request.source.native());
   if (compilerName(request) == "nvcc") checkPath(request.source);
   for (const std::string& flag : request.flags) {
     // The headers of only one source are listed, so the cache could not tell when to compile again.
@@ -76,6 +90,11 @@ void checkRequest(const CompileRequest& request) {
            "Heddle compiles one source file, and {} is a second; build the program with "
            "{} and run that",
            flag, compilerName(request));
+    }
+    if (needsLanguage(request) && isForLinker(flag)) {
+      fail(ErrorKind::InvalidInput,
+           "{} can be linked with {} only if its name ends in .cu, in lower case; rename it",
+           request.source.native(), flag);
     }
   }
 }
@@ -98,6 +117,7 @@ Command compilerArguments(const CompileRequest& request) {
     arguments.push_back(fmt::format("-arch={}_{}", request.machineCode ? "sm" : "compute",
                                     std::max(target, oldestTarget)));
   }
+  if (needsLanguage(request)) arguments.insert(arguments.end(), {"-x", "cu"});
   const bool looksLikeFlag = request.source.native().starts_with('-');
   arguments.push_back(looksLikeFlag ? "." / request.source : request.source);
   arguments.insert(arguments.end(), request.flags.begin(), request.flags.end());
@@ -178,9 +198,10 @@ template <class Use> auto tryCache(Use use) -> decltype(use()) {
 
 } // namespace
 
+bool hasCudaName(const fs::path& file) { return lowerCase(file.extension().native()) == ".cu"; }
+
 bool hasSourceName(const fs::path& file) {
-  const fs::path name = lowerCase(file.filename().native());
-  return name.extension() == ".cu" || !gccFor(name).empty();
+  return hasCudaName(file) || !gccFor(lowerCase(file.filename().native())).empty();
 }
 
 std::vector<fs::path> parseDependencies(std::string_view rule) {

@@ -30,6 +30,8 @@ struct Program {
   std::optional<TemporaryFolder> temporary;
 };
 
+/// Ends in `.cu`, in any letter case.
+bool hasCudaName(const std::filesystem::path& file);
 bool hasSourceName(const std::filesystem::path& file);
 
 /// What the compiler says goes to stderr. Throws Error.

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <array>
@@ -33,9 +34,8 @@ bool uses(const std::string& line, const std::string& word, const std::string& h
 
 /// `-fopenacc`, `-fopenmp`, both or neither, by what a source's text uses.
 std::vector<std::string> modelsIn(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   bool openAcc = false, openMp = false;
-  for (const std::string& each : split(text, '\n')) {
+  for (const std::string& each : linesOf(text)) {
     const std::string line = squeezed(each);
     openAcc |= uses(line, "acc", "openacc.h", "openacc");
     openMp |= uses(line, "omp", "omp.h", "omp_lib");

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "toolchain/directives.h"
 
 #include <algorithm>
@@ -18,8 +19,8 @@ Need needOfMpi(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   Need need = Need::None;
   int conditions = 0;
-  for (std::string& line : split(lowerCase(text), '\n')) {
-    std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+  for (std::string& line : linesOf(lowerCase(text))) {
+    std::erase_if(line, [](char c) { return c == ' ' || c == '\t'; });
     line.resize(std::min(line.size(), line.find_first_of(",!/")));
     if (line.starts_with("#if")) ++conditions;
     if (line.starts_with("#endif")) --conditions;

@@ -158,7 +158,7 @@ def test_an_archive_is_followed_however_it_is_named(project, flags, env):
 
 
 def test_an_ending_in_capitals(project):
-    for name, ending in ("APP.CU", ".cu"), ("app.Cpp", ".cpp"):
+    for name, ending in ("APP.CXX", ".cxx"), ("app.Cpp", ".cpp"):
         project.write(name, "")
         result = project.heddle("run", name, cwd=project.folder)
         assert_refused(result, FAILURE, f"rename it to end in {ending}")

@@ -4,6 +4,8 @@
 //
 // Loops are found as nested strongly connected components, so one with several entries is a loop
 // like any other.
+#include "base/error.h"
+#include "base/input_limits.h"
 #include "ir/graph.h"
 #include "ir/passes.h"
 
@@ -118,7 +120,11 @@ private:
       return !std::ranges::all_of(function_.blocks[block].predecessors, isMember);
     });
     blocks.push_back(addLatch(blocks, header));
+    if (++depth_ > limit::loopDepth)
+      fail(ErrorKind::Unsupported, "its loops are nested too deeply; the limit is {} levels",
+           limit::loopDepth);
     place(blocks, header);
+    --depth_;
   }
 
   /// One way back makes lanes that `continue` wait for those that finish the iteration.
@@ -190,7 +196,7 @@ private:
   Function& function_;
   std::vector<BlockId> order_;
   std::vector<size_t> region_, component_;
-  size_t regions_ = 0;
+  size_t regions_ = 0, depth_ = 0;
 };
 
 } // namespace

@@ -63,6 +63,15 @@ TEST(ModelFile, IsReadHoweverItWasSaved) {
   }
 }
 
+TEST(ModelFile, AValueInQuotesIsKeptWhole) {
+  for (const std::string product : {"GPU #1", " K ", "\"K\"", "\"Big\" K"}) {
+    const Model model =
+        parseModel("x", "format=1\nbase=k40\nproduct = \"" + product + "\" # \"c\"");
+    EXPECT_EQ(model.product, product);
+    EXPECT_EQ(parseModel("x", model.text).product, product);
+  }
+}
+
 TEST(ModelFile, AMistakeIsNamedByLine) {
   expectRefusals(
       "format = 1\nbase = k40\n",
@@ -97,7 +106,7 @@ TEST(ModelFile, AMistakeIsNamedByLine) {
            {std::string("\xFF\xFE"
                         "f\0o\0",
                         6),
-            "x.gpu:1: this line has a control character"},
+            "x.gpu is saved as UTF-16; save it as UTF-8"},
            {"\nformat = 2\n{new syntax}",
             "x.gpu:2: the file has format 2, and this Heddle reads format 1"},
            {"format = one", "x.gpu:1: `format` is 'one'"},

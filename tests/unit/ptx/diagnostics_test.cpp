@@ -116,6 +116,18 @@ TEST(Diagnostics, BoundNesting) {
               HasSubstr("too many dimensions"));
 }
 
+TEST(Diagnostics, ALongChainOfInliningKeepsItsEnds) {
+  const Kernel kernel(".loc 1 2 0, inlined_at 1 1 0\n" +
+                      repeated(".loc 1 2 0, inlined_at 1 2 0\n", 100000) +
+                      ".loc 1 3 0, inlined_at 1 2 0\nret;");
+  std::vector<uint32_t> lines;
+  for (auto at = kernel.all<Instruction>().at(0).caller; at; at = at->caller)
+    lines.push_back(at->line.line);
+  std::vector<uint32_t> expected(255, 2);
+  expected.push_back(1);
+  EXPECT_EQ(lines, expected);
+}
+
 TEST(Diagnostics, SayThatAFunctionHasNoBody) {
   const auto module = moduleOf(".extern .func f();");
   EXPECT_THAT(errorOf(ErrorKind::InvalidPtx, [&] { module->body(*module->function("f")); }),

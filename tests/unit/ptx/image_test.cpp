@@ -156,7 +156,7 @@ TEST(Image, SaysWhatItHoldsInPlaceOfPtx) {
 }
 
 TEST(Image, RefusesWhatIsNoImage) {
-  EXPECT_THAT(refusal(ErrorKind::InvalidImage, ""), HasSubstr("not PTX, a fatbin or a cubin"));
+  EXPECT_THAT(refusal(ErrorKind::InvalidImage, ""), HasSubstr("app is empty"));
   EXPECT_THAT(refusal(ErrorKind::InvalidImage, "\x89PNG"),
               HasSubstr("not PTX, a fatbin or a cubin"));
   EXPECT_THAT(errorOf(ErrorKind::InvalidImage, [] { kernelsAt(nullptr); }), HasSubstr("is empty"));
