@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all configure setup demo test test-clients test-gpu test-packages lint format bench \
+.PHONY: all configure setup demo test test-clients test-gpu test-packages fuzz lint format bench \
   bundle deb wheel clean
 .NOTPARALLEL:
 
@@ -34,6 +34,11 @@ test-gpu: setup-test all
 
 test-packages: setup-test setup-packages all
 	pytest-3 -q -p no:cacheprovider --wheels tests/e2e/test_packages.py $(ARGS)
+
+fuzz: setup-fuzz
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build --preset fuzz --parallel $(JOBS)
+	tests/fuzz/run.py --jobs $(JOBS) $(ARGS)
 
 lint: setup-lint all
 	scripts/lint.py --jobs $(JOBS) $(ARGS)
