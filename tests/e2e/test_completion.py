@@ -119,7 +119,7 @@ def test_it_offers_what_help_lists(heddle):
 
 
 def test_the_values_are_those_that_are_taken(heddle):
-    for words in ("run", "--tier"), ("check", "--only"), ("completion",):
+    for words in ("run", "--tier"), ("check", "--only"), ("completion",), ("cache",):
         refusal = heddle(*words, "wrong", *["true"] * (len(words) - 1))
         assert refusal.returncode == 125
         taken = re.search(r"(?:takes|choose) ((?:\w+, )*\w+ or \w+)", refusal.stderr)[1]
