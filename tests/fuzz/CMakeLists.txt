@@ -43,6 +43,10 @@ if(is_fuzzing)
   # Instrumented, the interpreter's loops take minutes to compile. Here they only fold constants.
   set_property(SOURCE ${src}/ir/lanes.cpp TARGET_DIRECTORY heddle_ir
     PROPERTY COMPILE_OPTIONS -O0 -fno-sanitize=all)
+else()
+  # So that the lint sees it.
+  fuzz_library(fuzz_entry EXCLUDE_FROM_ALL entry.cpp)
+  target_compile_definitions(fuzz_entry PRIVATE READER=ptx)
 endif()
 
 fuzz_reader(fatbin heddle_ptx)
