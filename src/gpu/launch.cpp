@@ -10,4 +10,17 @@ bool Launch::isCooperative() const {
   });
 }
 
+CUlaunchConfig Launch::config() const {
+  return {grid.x,
+          grid.y,
+          grid.z,
+          block.x,
+          block.y,
+          block.z,
+          dynamicSharedBytes,
+          queue.stream,
+          const_cast<CUlaunchAttribute*>(attributes.data()),
+          static_cast<unsigned>(attributes.size())};
+}
+
 } // namespace heddle::gpu

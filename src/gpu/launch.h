@@ -19,6 +19,8 @@ struct Launch {
   bool isNode = false; ///< Of a graph.
 
   bool isCooperative() const;
+  /// For the driver. It points into this.
+  CUlaunchConfig config() const;
 };
 
 } // namespace heddle::gpu

@@ -12,12 +12,16 @@ void* realSymbol(const char* name) {
   return driver ? dlsym(driver, name) : nullptr;
 }
 
-void require(CUresult result, std::string_view attempt) {
-  if (result == CUDA_SUCCESS) return;
+const char* nameOf(CUresult result) {
   const char* name = nullptr;
   HEDDLE_REAL(cuGetErrorName)(result, &name);
+  return name ? name : "an unknown error";
+}
+
+void require(CUresult result, std::string_view attempt) {
+  if (result == CUDA_SUCCESS) return;
   fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::OutOfMemory : ErrorKind::System,
-       "the driver could not {} ({})", attempt, name ? name : "an unknown error");
+       "the driver could not {} ({})", attempt, nameOf(result));
 }
 
 } // namespace heddle::gpu

@@ -29,6 +29,8 @@ private:
   std::atomic<void*> address_{};
 };
 
+/// Such as "CUDA_ERROR_INVALID_VALUE".
+const char* nameOf(CUresult result);
 /// Throws Error{System}, or Error{OutOfMemory}, with the name of a result other than success.
 void require(CUresult result, std::string_view attempt);
 

@@ -1,15 +1,13 @@
 #include "gpu/spans.h"
 
+#include "gpu/patience.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 namespace heddle::gpu {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// Bounds the events of a program that never synchronises.
 constexpr size_t spansPerCollection = 32;
@@ -89,13 +87,7 @@ void Spans::close(Span span) {
 }
 
 void Spans::collect(std::chrono::microseconds patience, CUcontext only) {
-  const auto start = std::chrono::steady_clock::now();
-  while (!collectOnce(only)) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited >= patience) return;
-    // The shortest sleep is far longer than the usual wait.
-    if (waited > 50us) std::this_thread::sleep_for(100us);
-  }
+  awaitPatiently([&] { return collectOnce(only); }, patience);
 }
 
 void Spans::abandon(CUcontext context) {

@@ -33,7 +33,7 @@ Tool* makeTool() {
   pthread_atfork(nullptr, nullptr, Tool::retire);
   try {
     const Settings settings = Settings::fromEnvironment();
-    return (settings.check ? makeCheckTool(*settings.check) : makeProfileTool(settings)).release();
+    return (settings.check ? makeCheckTool(*settings.check) : makeProfileTool()).release();
   } catch (const std::exception& error) {
     logError(fmt::format("this process runs unobserved: {}", error.what()));
     return nullptr;

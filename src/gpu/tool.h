@@ -22,6 +22,8 @@ struct Transfer {
     uint64_t start = 0;          ///< Zero in an array.
     uint64_t pitch = 0, slicePitch = 0;
     CUdevice device = 0; ///< If it is not on the host.
+
+    bool isOnHost() const { return place == Place::Pageable || place == Place::Pinned; }
   };
 
   Side to;

@@ -53,11 +53,9 @@ void Faults::refused(CUresult result) {
   if (!checker_.settings.memory) return;
   const report::HostStack call = report::captureStack();
   checker_.findings.report({"failed-launch", {report::hashOf(call)}}, [&] {
-    const char* name = "an unknown error";
-    HEDDLE_REAL(cuGetErrorName)(result, &name);
     return report::Finding{.kind = report::FindingKind::Api,
                            .severity = report::Severity::Warning,
-                           .message = fmt::format("a kernel launch fails with {}", name),
+                           .message = fmt::format("a kernel launch fails with {}", nameOf(result)),
                            .locations = {check::onHost(call, "the kernel did not run")},
                            .help = "correct the launch, and test cudaGetLastError() after each"};
   });

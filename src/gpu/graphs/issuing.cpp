@@ -58,17 +58,7 @@ struct Issuer {
     Launch launch = call.launch;
     launch.queue = queue;
     launch.parameters = parameters.empty() ? nullptr : parameters.data();
-    const Dim3 grid = launch.grid, block = launch.block;
-    const CUlaunchConfig config{grid.x,
-                                grid.y,
-                                grid.z,
-                                block.x,
-                                block.y,
-                                block.z,
-                                launch.dynamicSharedBytes,
-                                stream,
-                                launch.attributes.data(),
-                                static_cast<unsigned>(launch.attributes.size())};
+    const CUlaunchConfig config = launch.config();
     return submit(launch, [&] {
       return HEDDLE_REAL(cuLaunchKernelEx)(&config, launch.function, launch.parameters, nullptr);
     });

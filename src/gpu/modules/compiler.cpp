@@ -3,8 +3,9 @@
 #include "base/cache/store.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "gpu/modules/assembler_fault.h"
 #include "gpu/modules/device.h"
-#include "gpu/modules/twin.h"
+#include "gpu/queue.h"
 
 #include <array>
 #include <dlfcn.h>
@@ -24,9 +25,12 @@ std::string describeCompiler() {
                      std::filesystem::canonical(driver.dli_fname, ignored).filename().string());
 }
 
-CUresult link(std::string& ptx, std::string& cubin) {
+/// With no `level` of optimisation, it has the highest.
+CUresult link(std::string& ptx, std::string& cubin, std::optional<uintptr_t> level = {}) {
+  CUjit_option option = CU_JIT_OPTIMIZATION_LEVEL;
+  void* value = reinterpret_cast<void*>(level.value_or(0));
   CUlinkState state = nullptr;
-  CUresult result = HEDDLE_REAL(cuLinkCreate)(0, nullptr, nullptr, &state);
+  CUresult result = HEDDLE_REAL(cuLinkCreate)(level ? 1 : 0, &option, &value, &state);
   if (result != CUDA_SUCCESS) return result;
   result = HEDDLE_REAL(cuLinkAddData)(state, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "probes",
                                       0, nullptr, nullptr);
@@ -63,6 +67,8 @@ std::string compile(std::string ptx) {
   while (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && lowerVersion(ptx))
     result = link(ptx, cubin);
   if (result != CUDA_SUCCESS) return ptx;
+  for (const uintptr_t level : {1, 0})
+    if (losesIndex(cubin)) require(link(ptx, cubin, level), "compile the probes");
   store.keep(key, cubin);
   return cubin;
 }

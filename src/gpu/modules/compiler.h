@@ -14,4 +14,7 @@ std::string compile(std::string ptx);
 /// What `compile` gave, in the current context. Throws Error, with the compiler's first complaint.
 CUmodule load(const std::string& image);
 
+/// A module of Heddle's own PTX in the current context, through the same cache.
+CUmodule loadOwnModule(std::string_view ptx);
+
 } // namespace heddle::gpu

@@ -19,17 +19,6 @@ bool isWithin(Dim3 extent, Dim3 most) {
          extent.y <= most.y && extent.z <= most.z;
 }
 
-uint64_t blocksInCluster(const Launch& launch, CUfunction function) {
-  for (const CUlaunchAttribute& attribute : launch.attributes) {
-    const auto& size = attribute.value.clusterDim;
-    if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && size.x != 0)
-      return Dim3{size.x, size.y, size.z}.volume();
-  }
-  return static_cast<uint64_t>(attributeOf(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)) *
-         attributeOf(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT) *
-         attributeOf(function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
-}
-
 } // namespace
 
 Limits::Limits(CUdevice device)
@@ -70,7 +59,7 @@ std::optional<Demand> demandOf(const Launch& launch, const Kernel& kernel, const
     demand.threads = *machine::boundOnThreads(*kernel.entry.entity);
 
   constexpr uint64_t portableCluster = 8;
-  const uint64_t cluster = blocksInCluster(launch, kernel.function);
+  const uint64_t cluster = kernel.clusterOf(launch).value_or(Dim3{}).volume();
   if (!launch.isCooperative() && !mayWait && cluster <= portableCluster) return demand;
 
   const uint32_t held = residentBlocks(kernel.function, demand.threads, demand.dynamicSharedBytes);

@@ -102,16 +102,8 @@ CUresult Form::launch(const Launch& launch, uint32_t dynamicSharedBytes, void** 
     if (const Constant& constant = constants_[index]; constant.mayChange || !isFilled)
       result = HEDDLE_REAL(cuMemcpyDtoDAsync)(loaded.constants[index], constant.source,
                                               constant.bytes, stream);
-  const CUlaunchConfig config{launch.grid.x,
-                              launch.grid.y,
-                              launch.grid.z,
-                              launch.block.x,
-                              launch.block.y,
-                              launch.block.z,
-                              dynamicSharedBytes,
-                              stream,
-                              const_cast<CUlaunchAttribute*>(launch.attributes.data()),
-                              static_cast<unsigned>(launch.attributes.size())};
+  CUlaunchConfig config = launch.config();
+  config.sharedMemBytes = dynamicSharedBytes;
   if (result == CUDA_SUCCESS)
     result = HEDDLE_REAL(cuLaunchKernelEx)(&config, loaded.function, parameters, nullptr);
   if (loaded.idle != nullptr) HEDDLE_REAL(cuEventRecord)(loaded.idle, stream);

@@ -1,6 +1,7 @@
 #include "gpu/modules/image.h"
 
 #include "clients/kept_ptx.h"
+#include "gpu/nvidia_libraries.h"
 #include "ptx/assembly.h"
 #include "ptx/cubin.h"
 #include "ptx/image.h"
@@ -30,16 +31,6 @@ bool isPtxFor(const FatbinEntry& entry, unsigned gpu) {
 
 bool mayCarryPtx(const FatbinEntry& entry) {
   return entry.kind == FatbinEntry::Cubin && entry.namesSource;
-}
-
-/// A few of their kernels have PTX, and race by design. Nobody could act on what is found there.
-bool isNvidiasLibrary(const std::filesystem::path& file) {
-  return std::ranges::any_of(
-      std::array{"cublas", "cublasLt", "cudss", "cufft", "curand", "cusolver", "cusolverMg",
-                 "cusparse", "cusparseLt", "cutensor", "nccl", "nvjpeg"},
-      [name = file.filename().native()](std::string_view library) {
-        return name.starts_with(fmt::format("lib{}.so", library)) || name.starts_with("libcudnn");
-      });
 }
 
 std::string advice(unsigned gpu) {
@@ -173,6 +164,7 @@ Image::Linked Image::link(unsigned gpu, unsigned builtFor) const {
 }
 
 Image::Found Image::find(std::string_view kernel, unsigned gpu, unsigned builtFor) const {
+  // A few of their kernels have PTX, and race by design.
   if (!units_.empty() && units_[0] && isNvidiasLibrary(units_[0]->name))
     return {.whyNot = "it is in one of NVIDIA's libraries"};
   const std::lock_guard lock(mutex_);

@@ -1,6 +1,7 @@
 #include "gpu/modules/instance.h"
 
 #include "base/demangle.h"
+#include "gpu/own_stream.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>
@@ -16,16 +17,6 @@ bool isAmbiguous(const ptx::Program& program, const ptx::Variable& variable) {
   return std::ranges::count_if(program.modules(), [&](const auto& module) {
            return module->variable(variable.name) != nullptr;
          }) > 1;
-}
-
-/// In a stream of its own, so as to wait for none of the program's.
-void upload(CUdeviceptr to, const std::vector<uint8_t>& bytes) {
-  CUstream stream = nullptr;
-  require(HEDDLE_REAL(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
-  CUresult result = HEDDLE_REAL(cuMemcpyHtoDAsync)(to, bytes.data(), bytes.size(), stream);
-  if (result == CUDA_SUCCESS) result = HEDDLE_REAL(cuStreamSynchronize)(stream);
-  HEDDLE_REAL(cuStreamDestroy)(stream);
-  require(result, "copy a variable");
 }
 
 } // namespace
@@ -88,7 +79,8 @@ uint64_t Instance::findOrCopy(const ptx::Program& program, ptx::VariableSymbol v
           "make room for a variable");
   copies_[variable.entity] = address;
   try {
-    upload(address, firstContents(program, variable));
+    const std::vector<uint8_t> contents = firstContents(program, variable);
+    OwnStream().send(address, contents.data(), contents.size(), "copy a variable");
   } catch (const Error&) {
     copies_.erase(variable.entity); // Freeing it would wait for the program's kernels.
     throw;

@@ -90,6 +90,22 @@ std::vector<std::byte> Kernel::argumentsOf(const Launch& launch) const {
   return arguments;
 }
 
+std::optional<Dim3> Kernel::clusterOf(const Launch& launch) const {
+  for (const CUlaunchAttribute& attribute : launch.attributes)
+    if (const auto size = attribute.value.clusterDim;
+        attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && size.x != 0)
+      return Dim3{size.x, size.y, size.z};
+  const auto own = [&](CUfunction_attribute axis) -> uint32_t {
+    return attributeOf(function, axis);
+  };
+  const Dim3 size{own(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+                  own(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+                  own(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
+  return size.volume() != 0 ? std::optional(size) : std::nullopt;
+}
+
+bool Kernel::isUnloaded() const { return instance && instance->isReleased(); }
+
 uint64_t Kernel::addressOf(ptx::VariableSymbol variable) const {
   return program ? instance->find(*program, variable) : 0;
 }

@@ -27,9 +27,15 @@ public:
   std::vector<std::byte> argumentsOf(const Launch& launch) const;
   /// False if the driver would refuse the launch for the way that it gives them.
   bool hasArguments(const Launch& launch) const;
+  /// The size of the launch's clusters, as its attributes or the kernel's give it. Empty if neither
+  /// does.
+  std::optional<Dim3> clusterOf(const Launch& launch) const;
   /// Of a variable of its program in global or constant memory. Zero if the driver has none, as for
   /// a string literal.
   uint64_t addressOf(ptx::VariableSymbol variable) const;
+
+  /// Whether the program has unloaded its module.
+  bool isUnloaded() const;
 
   std::string name; ///< Mangled.
   Context context;

@@ -6,11 +6,6 @@
 namespace heddle::gpu {
 namespace {
 
-const char* nameOf(CUfunction function) {
-  const char* name = nullptr;
-  return HEDDLE_REAL(cuFuncGetName)(&name, function) == CUDA_SUCCESS ? name : nullptr;
-}
-
 unsigned long long currentId() { return currentContext().value_or(Context{}).id; }
 
 } // namespace

@@ -81,7 +81,7 @@ struct Twin::State {
   }
 
   std::optional<Plan> plan(const Launch& launch) {
-    if (original->instance->isReleased()) fail(ErrorKind::Unsupported, "it has been unloaded");
+    if (original->isUnloaded()) fail(ErrorKind::Unsupported, "it has been unloaded");
     const std::optional<Demand> demand = demandOf(launch, *original, limits, isWaiter);
     if (!demand) return std::nullopt;
     const std::lock_guard lock(mutex);

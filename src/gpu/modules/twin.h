@@ -46,7 +46,4 @@ private:
   std::unique_ptr<State> state_;
 };
 
-/// A module of Heddle's own PTX in the current context, through the same cache.
-CUmodule loadOwnModule(std::string_view ptx);
-
 } // namespace heddle::gpu

@@ -1,11 +1,11 @@
 #include "gpu/modules/waiters.h"
 
+#include "gpu/patience.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>
 #include <chrono>
 #include <mutex>
-#include <thread>
 
 namespace heddle::gpu {
 namespace {
@@ -13,14 +13,9 @@ namespace {
 using namespace std::chrono_literals;
 
 bool readsSignal(const ptx::Instruction& instruction) {
-  if (std::ranges::any_of(instruction.modifiers, [](std::string_view modifier) {
-        return modifier.starts_with("shared") || modifier == "local";
-      }))
-    return false;
-  return instruction.opcode == "atom" ||
-         (instruction.opcode == "ld" &&
-          std::ranges::any_of(std::array{"volatile", "relaxed", "acquire", "cv", "cg"},
-                              [&](const char* kind) { return hasModifier(instruction, kind); }));
+  const std::optional<ptx::Space> space = spaceOf(instruction);
+  return space != ptx::Space::Shared && space != ptx::Space::Local &&
+         (instruction.opcode == "atom" || loadsAfresh(instruction));
 }
 
 /// A function counts as if it were called in a loop.
@@ -88,13 +83,13 @@ void requireNoWaiter(const Queue& queue) {
     if (key.first != queue.context.id || event == nullptr) continue;
     // One that is ahead in the same stream could be waiting only for the host's next step.
     const auto patience = key.second == queue.id ? 10s : 500ms;
-    while (HEDDLE_REAL(cuEventQuery)(event) == CUDA_ERROR_NOT_READY) {
-      if (std::chrono::steady_clock::now() - start > patience)
-        throw Busy(ErrorKind::Unsupported,
-                   "other work may have been waiting for it, and the driver loads probes only when "
-                   "the GPU is idle; launch it once beforehand");
-      std::this_thread::sleep_for(100us);
-    }
+    const auto hasEnded = [last = event] {
+      return HEDDLE_REAL(cuEventQuery)(last) != CUDA_ERROR_NOT_READY;
+    };
+    if (!awaitPatiently(hasEnded, start + patience - std::chrono::steady_clock::now()))
+      throw Busy(ErrorKind::Unsupported,
+                 "other work may have been waiting for it, and the driver loads probes only when "
+                 "the GPU is idle; launch it once beforehand");
   }
 }
 

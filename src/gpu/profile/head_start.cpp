@@ -1,7 +1,7 @@
 #include "gpu/profile/head_start.h"
 
 #include "base/error.h"
-#include "gpu/modules/twin.h"
+#include "gpu/modules/compiler.h"
 #include "gpu/real_driver.h"
 
 namespace heddle::gpu {

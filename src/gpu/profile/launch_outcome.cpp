@@ -1,5 +1,6 @@
 #include "gpu/profile/launch_outcome.h"
 
+#include "gpu/modules/device.h"
 #include "gpu/profile/counting/card_model.h"
 #include "gpu/real_driver.h"
 #include "models/limiter.h"
@@ -7,21 +8,15 @@
 #include <fmt/core.h>
 
 namespace heddle::gpu {
-namespace {
-
-uint32_t attributeOf(const Kernel& kernel, CUfunction_attribute attribute) {
-  int value = 0;
-  HEDDLE_REAL(cuFuncGetAttribute)(&value, attribute, kernel.function);
-  return value;
-}
-
-} // namespace
 
 report::KernelProfile outlineOf(const Launch& launch, const Kernel& kernel) {
   const models::Model& model = counting::CardModel::of(kernel.context.device).model;
+  const auto own = [&](CUfunction_attribute which) -> uint32_t {
+    return attributeOf(kernel.function, which);
+  };
   const models::BlockNeeds needs{
-      static_cast<uint32_t>(launch.block.volume()), attributeOf(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS),
-      attributeOf(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + launch.dynamicSharedBytes};
+      static_cast<uint32_t>(launch.block.volume()), own(CU_FUNC_ATTRIBUTE_NUM_REGS),
+      own(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + launch.dynamicSharedBytes};
   const models::Occupancy fits = models::occupancy(model, needs);
   return {
       .symbol = kernel.name,

@@ -1,5 +1,6 @@
 #include "gpu/profile/profile_tool.h"
 
+#include "gpu/modules/device.h"
 #include "gpu/profile/contents.h"
 #include "gpu/profile/head_start.h"
 #include "gpu/profile/launch_outcome.h"
@@ -21,10 +22,8 @@ using timeline::Kind;
 using timeline::Point;
 using Place = Transfer::Place;
 
-bool isOnHost(const Transfer::Side& side) { return side.place <= Place::Pinned; }
-
 timeline::Side sideOf(const Transfer::Side& side) {
-  if (isOnHost(side)) return {.pageable = side.place == Place::Pageable};
+  if (side.isOnHost()) return {.pageable = side.place == Place::Pageable};
   return {.gpu = static_cast<int16_t>(side.device), .managed = side.place == Place::Managed};
 }
 
@@ -53,19 +52,13 @@ timeline::record::Work workOf(const Transfer& transfer) {
 bool makesHostWait(const Transfer& transfer) {
   if (transfer.isNode) return false;
   if (!transfer.from) return !transfer.isAsync && transfer.to.place == Place::Pinned;
-  const bool fromHost = isOnHost(*transfer.from), toHost = isOnHost(transfer.to);
+  const bool fromHost = transfer.from->isOnHost(), toHost = transfer.to.isOnHost();
   return transfer.isAsync ? transfer.to.place == Place::Pageable || (fromHost && toHost)
                           : fromHost || toHost;
 }
 
 timeline::Reading readingOf(const Context& context, const Span::Times& times) {
   return {context.id, times.startUs, times.stopUs, times.tailUs};
-}
-
-std::string nameOf(CUdevice device) {
-  std::array<char, 256> name{};
-  HEDDLE_REAL(cuDeviceGetName)(name.data(), name.size() - 1, device);
-  return name.data();
 }
 
 CUresult timed(const Span& span, const Issue& issue) {
@@ -240,7 +233,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Tool> makeProfileTool(const Settings& /*settings*/) {
+std::unique_ptr<Tool> makeProfileTool() {
   timeline::Recorder* recorder = processLog();
   return recorder ? std::make_unique<ProfileTool>(*recorder) : nullptr;
 }

@@ -1,13 +1,12 @@
 // The tool of `heddle profile --gpu`.
 #pragma once
 
-#include "base/settings.h"
 #include "gpu/tool.h"
 
 #include <memory>
 
 namespace heddle::gpu {
 
-std::unique_ptr<Tool> makeProfileTool(const Settings& settings);
+std::unique_ptr<Tool> makeProfileTool();
 
 } // namespace heddle::gpu

@@ -1,5 +1,7 @@
 #include "gpu/rewrite/device_code.h"
 
+#include "gpu/rewrite/instruction.h"
+#include "gpu/rewrite/print.h"
 #include "gpu/rewrite/registers.h"
 
 #include <algorithm>
@@ -13,10 +15,6 @@ namespace {
 using ptx::Instruction;
 using ptx::Operand;
 
-std::string_view textIn(const ptx::Module& module, ptx::Span span) {
-  return module.text().substr(span.begin, span.end - span.begin);
-}
-
 /// Makes a function's parameters into the registers %hd_argumentN, and its result into %hd_result.
 class Paster {
 public:
@@ -28,11 +26,11 @@ public:
     uint32_t done = function_.body.begin;
     for (const ptx::Statement& statement : library_.body(function_))
       if (const auto* instruction = std::get_if<Instruction>(&statement)) {
-        text += textIn(library_, {done, instruction->span.begin});
-        text += rewritten(*instruction).value_or(std::string(textIn(library_, instruction->span)));
+        text += textOf(library_, {done, instruction->span.begin});
+        text += rewritten(*instruction).value_or(std::string(textOf(library_, instruction->span)));
         done = instruction->span.end;
       }
-    return text += textIn(library_, {done, function_.body.end});
+    return text += textOf(library_, {done, function_.body.end});
   }
 
 private:
@@ -65,7 +63,7 @@ private:
   std::optional<std::string> fieldFor(const Instruction& load) const {
     const Operand& from = load.operands[1];
     if (holdsAdded_.empty() || from.elements[0].name != holdsAdded_) return std::nullopt;
-    const std::string_view text = textIn(library_, load.span);
+    const std::string_view text = textOf(library_, load.span);
     const size_t name = text.find('.');
     return fmt::format("ld.param{}[hd_added+{}];", text.substr(name, text.find('[') - name),
                        from.bits);
@@ -108,7 +106,7 @@ std::string DeviceCalls::definitions() const {
   std::string definitions, callers;
   for (const ptx::Function& function : std::views::reverse(library_.functions())) {
     const std::string name(function.name);
-    const std::string_view text = textIn(library_, function.span);
+    const std::string_view text = textOf(library_, function.span);
     const bool isCalled = called_.contains(name) || callers.find(name + ",") != std::string::npos;
     if (isCalled) definitions.insert(0, fmt::format("{}\n", text.substr(text.find(".func"))));
     if (isCalled || pasted_.contains(name)) callers += text;

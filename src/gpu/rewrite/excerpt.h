@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/rewrite/fusion.h"
+#include "gpu/rewrite/instruction.h"
 
 #include <map>
 #include <set>
@@ -68,22 +69,5 @@ private:
   std::map<const char*, const ptx::Variable*> declaredInBody_;
   bool allocatesOnStack_ = false;
 };
-
-/// Calls `visit` on each Name and Element in an operand.
-template <class Visit> void forEachName(const ptx::Operand& operand, const Visit& visit) {
-  if (operand.kind == ptx::Operand::Name || operand.kind == ptx::Operand::Element) visit(operand);
-  for (const ptx::Operand& element : operand.elements) forEachName(element, visit);
-}
-
-inline bool hasModifier(const ptx::Instruction& instruction, std::string_view modifier) {
-  for (const std::string_view each : instruction.modifiers)
-    if (each == modifier) return true;
-  return false;
-}
-
-/// The place among a call's operands of the function that it calls.
-inline size_t targetOfCall(const ptx::Instruction& call) {
-  return call.operands.size() > 1 && call.operands[0].kind == ptx::Operand::List ? 1 : 0;
-}
 
 } // namespace heddle::gpu

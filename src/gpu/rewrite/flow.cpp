@@ -1,5 +1,7 @@
 #include "gpu/rewrite/flow.h"
 
+#include "gpu/rewrite/instruction.h"
+
 #include <algorithm>
 #include <ranges>
 #include <utility>
@@ -97,8 +99,7 @@ std::vector<BlockId> dominatorsOf(const Edges& edges, BlockId root) {
 } // namespace
 
 bool endsBlock(const ptx::Instruction& instruction) {
-  return std::ranges::count(std::array{"bra", "brx", "ret", "exit", "trap"}, instruction.opcode) !=
-         0;
+  return isAny(instruction, {"bra", "brx", "ret", "exit", "trap"});
 }
 
 Flow::Flow(ptx::FunctionSymbol routine) {

@@ -3,6 +3,7 @@
 #include "gpu/rewrite/fusion.h"
 
 #include "gpu/rewrite/excerpt.h"
+#include "gpu/rewrite/instruction.h"
 #include "ptx/assembly.h"
 
 #include <algorithm>
@@ -12,15 +13,6 @@ namespace {
 
 using ptx::Instruction;
 using ptx::Operand;
-
-bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-bool hasAny(const Instruction& instruction, std::initializer_list<std::string_view> modifiers) {
-  return std::ranges::any_of(instruction.modifiers,
-                             [&](std::string_view each) { return isAmong(each, modifiers); });
-}
 
 bool leavesRoundingOpen(const Instruction& instruction) {
   return instruction.operands.size() == 3 &&
@@ -37,12 +29,11 @@ std::string_view typeToFuse(const Instruction& instruction) {
 }
 
 /// Beside branches, the assembler makes some instructions into calls or loops.
-bool endsBlock(const Instruction& instruction) {
-  const std::string_view opcode = instruction.opcode;
-  if (isAmong(opcode, {"div", "rem", "sqrt", "rcp"}))
+bool endsAssemblersBlock(const Instruction& instruction) {
+  if (isAny(instruction, {"div", "rem", "sqrt", "rcp"}))
     return hasAny(instruction, {"rn", "rz", "rm", "rp", "u64", "s64"});
-  return isAmong(opcode, {"bra", "brx", "call", "ret", "exit", "trap", "membar", "fence"}) ||
-         (instruction.guard && isAmong(opcode, {"ld", "st", "atom", "red"}));
+  return isAny(instruction, {"bra", "brx", "call", "ret", "exit", "trap", "membar", "fence"}) ||
+         (instruction.guard && isAny(instruction, {"ld", "st", "atom", "red"}));
 }
 
 class Finder {
@@ -96,7 +87,7 @@ private:
 
   void read(const Instruction& instruction) {
     const std::string_view type = typeToFuse(instruction);
-    const bool isSum = !type.empty() && isAmong(instruction.opcode, {"add", "sub"});
+    const bool isSum = !type.empty() && isAny(instruction, {"add", "sub"});
     for (size_t index = 0; index < instruction.operands.size(); ++index) {
       const Operand& operand = instruction.operands[index];
       if (index == 0 && operand.kind != Operand::Address && !instruction.guard) continue;
@@ -121,7 +112,7 @@ private:
       live_[instruction.operands[0].name] = products_.size();
       products_.push_back({&instruction});
     }
-    if (endsBlock(instruction)) endBlock();
+    if (endsAssemblersBlock(instruction)) endBlock();
   }
 
   /// A part of a vector shares its name with the others.
@@ -159,7 +150,7 @@ private:
 Fusions fusionsIn(ptx::FunctionSymbol routine) {
   const ptx::Body& body = routine.module->body(*routine.entity);
   if (std::ranges::none_of(routine.module->assembly()->flags, [](const std::string& flag) {
-        return isAmong(flag, {"--fmad=false", "--device-debug", "--opt-level=0"});
+        return flag == "--fmad=false" || flag == "--device-debug" || flag == "--opt-level=0";
       }))
     return Finder(body).result();
 

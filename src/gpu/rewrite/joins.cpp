@@ -3,7 +3,6 @@
 #include "gpu/rewrite/excerpt.h"
 
 #include <algorithm>
-#include <array>
 
 namespace heddle::gpu {
 namespace {
@@ -61,24 +60,14 @@ public:
 private:
   Waits waitsAt(size_t statement) {
     const ptx::Instruction& instruction = *registers_.instruction(statement);
-    const auto is = [&](std::initializer_list<std::string_view> opcodes) {
-      return std::ranges::count(opcodes, instruction.opcode) != 0;
-    };
-    const auto has = [&](std::initializer_list<std::string_view> modifiers) {
-      return std::ranges::any_of(modifiers,
-                                 [&](auto each) { return hasModifier(instruction, each); });
-    };
-    const auto isClock = [](const ptx::Operand& operand) {
-      return operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer");
-    };
     const auto isRead = [&](RegisterId id) { return !registers_[id].readers.empty(); };
-    if (is({"call"})) calling_.push_back(waits_.size() - 1);
+    if (instruction.opcode == "call") calling_.push_back(waits_.size() - 1);
     return {.meets = meetsOthers(instruction),
-            .polls = is({"membar", "fence", "nanosleep"}) ||
-                     (is({"ld"}) && has({"volatile", "relaxed", "acquire", "cv", "cg"})) ||
-                     (is({"atom"}) &&
+            .polls = isAny(instruction, {"membar", "fence", "nanosleep"}) ||
+                     loadsAfresh(instruction) ||
+                     (instruction.opcode == "atom" &&
                       std::ranges::any_of(registers_.effectsOf(statement).writes, isRead)) ||
-                     std::ranges::any_of(instruction.operands, isClock)};
+                     readsClock(instruction)};
   }
 
   /// The nearest block that each thread passes just once before each pass of `join`. None if there
@@ -106,8 +95,8 @@ private:
 } // namespace
 
 bool meetsOthers(const ptx::Instruction& instruction) {
-  return std::ranges::count(std::array{"bar", "barrier", "mbarrier"}, instruction.opcode) != 0 ||
-         hasModifier(instruction, "sync") || hasModifier(instruction, "aligned");
+  return isAny(instruction, {"bar", "barrier", "mbarrier"}) ||
+         hasAny(instruction, {"sync", "aligned"});
 }
 
 std::vector<Joins> findJoins(Draft& draft, const ptx::Program& program) {

@@ -27,23 +27,6 @@ bool isInRange(std::string_view digits, const ptx::Variable& declaration) {
 
 } // namespace
 
-bool hasModifier(const ptx::Instruction& instruction, std::string_view modifier) {
-  return std::ranges::count(instruction.modifiers, modifier) != 0;
-}
-
-std::optional<ptx::Type> lastTypeOf(const ptx::Instruction& instruction) {
-  std::optional<ptx::Type> last;
-  for (const std::string_view modifier : instruction.modifiers)
-    if (const auto type = ptx::typeNamed(modifier)) last = type;
-  return last;
-}
-
-std::span<const Operand> elementsOf(const Operand& operand) {
-  const bool isGroup = operand.kind == Operand::Vector || operand.kind == Operand::Pair ||
-                       operand.kind == Operand::List;
-  return isGroup ? std::span(operand.elements) : std::span(&operand, 1);
-}
-
 Registers::Registers(const ptx::Program& program, ptx::FunctionSymbol routine)
     : program_(program), module_(*routine.module), body_(module_.body(*routine.entity)), scopes_(1),
       effects_(body_.size()) {

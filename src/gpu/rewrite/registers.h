@@ -1,6 +1,7 @@
 // What the names in a routine mean, and which registers each instruction reads and writes.
 #pragma once
 
+#include "gpu/rewrite/instruction.h"
 #include "ptx/program.h"
 
 #include <map>
@@ -10,12 +11,6 @@ namespace heddle::gpu {
 
 /// Numbers the registers that a routine uses, whatever scopes they are declared in.
 using RegisterId = uint32_t;
-
-bool hasModifier(const ptx::Instruction& instruction, std::string_view modifier);
-/// The last that it names, which is that of a load's or a store's data.
-std::optional<ptx::Type> lastTypeOf(const ptx::Instruction& instruction);
-/// The elements of a vector, a pair or a list; otherwise the operand alone.
-std::span<const ptx::Operand> elementsOf(const ptx::Operand& operand);
 
 class Registers {
 public:

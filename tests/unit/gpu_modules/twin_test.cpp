@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "base/settings.h"
 #include "driver/support.h"
+#include "gpu/modules/compiler.h"
 #include "gpu/modules/demand.h"
 #include "gpu/modules/links.h"
 #include "gpu/modules/registry.h"

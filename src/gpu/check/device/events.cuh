@@ -1,7 +1,7 @@
 // Tells the host of each event once, and counts the rest.
 #pragma once
 
-#include "gpu/check/device/machine.cuh"
+#include "gpu/check/device/shadows.cuh"
 
 namespace heddle::gpu::abi {
 

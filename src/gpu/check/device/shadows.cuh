@@ -1,43 +1,10 @@
-// The few instructions that C++ has no words for.
+// Reads and writes shadows, in whichever memory they lie.
 #pragma once
 
 #include "gpu/check/device/launch.h"
-
-/// What the probes call. Those whose names end in `_slow` are never inlined.
-#define HEDDLE_PROBE extern "C" [[gnu::noinline]]
-#define HEDDLE_INLINE [[gnu::always_inline]] inline
+#include "gpu/rewrite/device_code.cuh"
 
 namespace heddle::gpu::abi {
-
-HEDDLE_INLINE U32 threadInBlock() {
-  return __nvvm_read_ptx_sreg_tid_x() +
-         __nvvm_read_ptx_sreg_ntid_x() *
-             (__nvvm_read_ptx_sreg_tid_y() +
-              __nvvm_read_ptx_sreg_ntid_y() * __nvvm_read_ptx_sreg_tid_z());
-}
-
-HEDDLE_INLINE U32 threadsInBlock() {
-  return __nvvm_read_ptx_sreg_ntid_x() * __nvvm_read_ptx_sreg_ntid_y() *
-         __nvvm_read_ptx_sreg_ntid_z();
-}
-
-HEDDLE_INLINE U64 blockInGrid() {
-  const U32 row = __nvvm_read_ptx_sreg_ctaid_y() +
-                  U32(__nvvm_read_ptx_sreg_nctaid_y()) * __nvvm_read_ptx_sreg_ctaid_z();
-  return U64{row} * U32(__nvvm_read_ptx_sreg_nctaid_x()) + U32(__nvvm_read_ptx_sreg_ctaid_x());
-}
-
-HEDDLE_INLINE U32 lane() { return __nvvm_read_ptx_sreg_laneid(); }
-
-HEDDLE_INLINE U32 activeLanes() {
-  U32 lanes;
-  asm volatile("activemask.b32 %0;" : "=r"(lanes));
-  return lanes;
-}
-
-template <class T> using InGlobal = T [[clang::address_space(1)]];
-template <class T> using InShared = T [[clang::address_space(3)]];
-template <class T> using InLocal = T [[clang::address_space(5)]];
 
 /// Calls `use` with a pointer to a shadow, in whichever memory that lies.
 template <class T, class Use> HEDDLE_INLINE auto at(Form form, U64 address, Use use) {

@@ -12,14 +12,6 @@ using ptx::Operand;
 using ptx::Space;
 using Kind = Access::Kind;
 
-bool hasAny(const Instruction& instruction, std::initializer_list<std::string_view> modifiers) {
-  return std::ranges::any_of(modifiers, [&](auto each) { return hasModifier(instruction, each); });
-}
-
-bool isAny(const Instruction& instruction, std::initializer_list<std::string_view> opcodes) {
-  return std::ranges::count(opcodes, instruction.opcode) != 0;
-}
-
 Access accessAt(const Operand& address, Kind kind, std::optional<Space> space, uint32_t bytes) {
   return {kind, space, address.elements.data(), static_cast<int64_t>(address.bits), bytes};
 }
@@ -44,15 +36,6 @@ bool isBarrier(const Instruction& instruction) {
 }
 
 } // namespace
-
-std::optional<Space> spaceOf(const Instruction& instruction) {
-  if (hasModifier(instruction, "global")) return Space::Global;
-  if (hasAny(instruction, {"shared", "shared::cta", "shared::cluster"})) return Space::Shared;
-  if (hasModifier(instruction, "local")) return Space::Local;
-  if (hasModifier(instruction, "const")) return Space::Const;
-  if (hasAny(instruction, {"param", "param::entry", "param::func"})) return Space::Param;
-  return std::nullopt;
-}
 
 std::vector<Access> accessesOf(const Instruction& instruction) {
   if (isPlainCopy(instruction)) return accessesOfCopy(instruction);
@@ -95,11 +78,7 @@ Unfollowed unfollowedIn(const Instruction& instruction) {
   const bool isBulk = hasModifier(instruction, "bulk") && instruction.operands.size() > 1 &&
                       !hasModifier(instruction, "prefetch");
   if (isBulk && instruction.opcode == "cp") {
-    // The destination's space comes first.
-    const auto first = std::ranges::find_if(instruction.modifiers, [](std::string_view modifier) {
-      return modifier == "global" || modifier.starts_with("shared");
-    });
-    const bool toGlobal = first != instruction.modifiers.end() && *first == "global";
+    const bool toGlobal = space == Space::Global;
     return {!toGlobal, toGlobal, true, true};
   }
   const bool stores = isAny(instruction, {"stmatrix", "multimem", "tensormap", "tcgen05"}) ||

@@ -1,6 +1,7 @@
 // The accesses to memory that a PTX instruction makes, so far as the probes follow them.
 #pragma once
 
+#include "gpu/rewrite/instruction.h"
 #include "gpu/rewrite/registers.h"
 
 namespace heddle::gpu {
@@ -30,8 +31,6 @@ struct Access {
   }
 };
 
-/// Empty if it names none.
-std::optional<ptx::Space> spaceOf(const ptx::Instruction& instruction);
 std::vector<Access> accessesOf(const ptx::Instruction& instruction);
 
 /// What else an instruction does, that the probes cannot follow.

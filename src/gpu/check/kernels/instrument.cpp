@@ -117,9 +117,9 @@ private:
 
   bool callsRoutine(const Instruction& call) const {
     if (call.opcode != "call") return false;
-    const ptx::Operand& callee = call.operands[call.operands[0].kind == ptx::Operand::List ? 1 : 0];
+
     const ptx::FunctionSymbol function =
-        program_.function(callee.name, *placer_.routine.symbol.module);
+        program_.function(calleeOf(call), *placer_.routine.symbol.module);
     return function && function->isDefined();
   }
 

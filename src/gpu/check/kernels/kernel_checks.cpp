@@ -32,7 +32,7 @@ struct KernelChecks::State {
   Launched& begin(const Launch& launch, const std::shared_ptr<Kernel>& kernel,
                   CheckedKernel::Form& form);
   /// False if the launch is invalid in itself.
-  bool launch(const Launch& launch, const std::shared_ptr<Kernel>& kernel, Allocations::Lock& lock);
+  bool launch(const Launch& launch, const std::shared_ptr<Kernel>& kernel, Lock& lock);
   void collect(Kept& context);
 
   check::Checker& checker;
@@ -50,6 +50,8 @@ struct KernelChecks::State {
 
 std::shared_ptr<CheckedKernel>
 KernelChecks::State::checkedFormOf(const std::shared_ptr<Kernel>& kernel) {
+  if (!kernels.contains(kernel.get()))
+    std::erase_if(kernels, [](const auto& each) { return each.second->kernel->isUnloaded(); });
   std::shared_ptr<CheckedKernel>& checked = kernels[kernel.get()];
   if (!checked)
     checked = std::make_shared<CheckedKernel>(
@@ -77,7 +79,7 @@ Launched& KernelChecks::State::begin(const Launch& launch, const std::shared_ptr
 }
 
 bool KernelChecks::State::launch(const Launch& launch, const std::shared_ptr<Kernel>& kernel,
-                                 Allocations::Lock& lock) {
+                                 Lock& lock) {
   if (!kernel->program) fail(ErrorKind::NoPtx, "{}", kernel->whyNoPtx);
   const std::shared_ptr<CheckedKernel> checked = checkedFormOf(kernel);
   const std::optional<CheckedKernel::Choice> choice =
@@ -129,7 +131,7 @@ KernelChecks::KernelChecks(check::Checker& checker, Allocations& allocations, Or
 KernelChecks::~KernelChecks() = default;
 
 KernelChecks::Outcome KernelChecks::launch(const Launch& launch, const Issue& untouched,
-                                           Allocations::Lock& lock) {
+                                           Lock& lock) {
   const std::shared_ptr<Kernel> kernel = withoutLock(lock, [&] { return Kernel::of(launch); });
   if (!kernel || !kernel->hasArguments(launch)) return {untouched()};
   const bool isWanted = state_->checker.settings.covers(kernel->name);

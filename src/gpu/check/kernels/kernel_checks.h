@@ -20,7 +20,7 @@ public:
   };
   /// It calls `untouched` if the kernel is to run as it is, and notes that for the report. It lets
   /// go of the lock while it compiles and launches.
-  Outcome launch(const Launch& launch, const Issue& untouched, Allocations::Lock& lock);
+  Outcome launch(const Launch& launch, const Issue& untouched, Lock& lock);
   /// Work that is not probed may load memory that is not listed.
   void noteUnseenWork();
 

@@ -1,5 +1,6 @@
 #include "gpu/check/kernels/outfit.h"
 
+#include "gpu/modules/device.h"
 #include "gpu/real_driver.h"
 
 #include <cstring>
@@ -7,12 +8,6 @@
 
 namespace heddle::gpu {
 namespace {
-
-bool usesPageableMemory(CUdevice device) {
-  int uses = 0;
-  HEDDLE_REAL(cuDeviceGetAttribute)(&uses, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
-  return uses != 0;
-}
 
 bool isLive(const Allocations::Pointer& allocation) {
   return allocation && !allocation->region->freed;
@@ -96,7 +91,8 @@ Outfitter::Outfit Outfitter::outfit(const Launch& launch, std::span<const std::b
   const ProbedKernel& probed = *form.probed;
   const check::Coverage& covers = probed.facts.covers;
   const Context& context = launch.queue.context;
-  const bool hostIsUsable = usesPageableMemory(context.device);
+  const bool hostIsUsable =
+      attributeOf(context.device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
   hasUnlistedMemory_ |= probed.usesHeap || probed.makesUnlistedAddresses;
   listVariables(launched, form);
   if (probed.unfollowed.writesGlobal || probed.unrooted.writesUnseen) allocations_.noteUnseenWork();

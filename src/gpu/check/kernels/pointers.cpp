@@ -44,10 +44,7 @@ void Pointers::follow(size_t statement) {
   const std::vector<RegisterId>& writes = placer_.registers.effectsOf(statement).writes;
   if (std::ranges::none_of(writes, [&](RegisterId id) { return hasCompanion(id); })) return;
   const ptx::Instruction& instruction = placer_.instruction(statement);
-  const std::string guard =
-      instruction.guard
-          ? fmt::format("@{}{} ", instruction.guard->negated ? "!" : "", instruction.guard->name)
-          : "";
+  const std::string guard = guardOf(instruction);
   const Roots::Rule rule = placer_.roots.ruleOf(statement);
   using enum Roots::Rule::Kind;
   if (rule.kind == Whole) {

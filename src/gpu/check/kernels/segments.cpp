@@ -52,12 +52,9 @@ private:
   bool canHoist(size_t statement, const ptx::Instruction& instruction) const {
     const auto type = lastTypeOf(instruction);
     const Registers::Effects& effects = registers_.effectsOf(statement);
-    // A special register may be the clock, and a carry is in no register.
-    const auto isSpecial = [&](const ptx::Operand& operand) {
-      return operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer");
-    };
+    // A carry is in no register.
     return type && !type->isFloat() && !hasModifier(instruction, "cc") &&
-           std::ranges::none_of(instruction.operands, isSpecial) &&
+           !readsClock(instruction) &&
            std::ranges::none_of(effects.reads, [&](auto id) { return written_.contains(id); }) &&
            std::ranges::none_of(effects.writes, [&](auto id) { return touched_.contains(id); });
   }

@@ -165,9 +165,7 @@ void Taints::follow(size_t statement) {
   const bool isShuffle = ruleOf(statement) == Rule::Shuffle, taints = mayTaint(statement);
   if (taints) workOut(statement);
   // A shuffle is already under its guard.
-  const std::optional<Operand>& guard = placer_.instruction(statement).guard;
-  const std::string prefix =
-      guard && !isShuffle ? fmt::format("@{}{} ", guard->negated ? "!" : "", guard->name) : "";
+  const std::string prefix = isShuffle ? "" : guardOf(placer_.instruction(statement));
   for (const RegisterId id : results)
     if (tainted_[id])
       placer_.emit("{}mov.b32 %hd_taint{}, {};", prefix, id,

@@ -63,11 +63,7 @@ WideAccess ofFragment(const Instruction& instruction) {
 }
 
 WideAccess ofBulkCopy(const Instruction& copy) {
-  // The destination's space comes first.
-  std::vector<Space> spaces;
-  for (const std::string_view modifier : copy.modifiers)
-    if (modifier == "global" || modifier.starts_with("shared"))
-      spaces.push_back(modifier == "global" ? Space::Global : Space::Shared);
+  const std::vector<Space> spaces = spacesOf(copy);
   if (spaces.size() != 2 || copy.operands.size() < 3 || hasModifier(copy, "tensor")) return {};
 
   WideAccess wide;

@@ -1,7 +1,10 @@
 #include "gpu/check/memory/addresses.h"
 
+#include "base/error.h"
 #include "check/host/imports.h"
 #include "check/host/process_memory.h"
+#include "gpu/nvidia_libraries.h"
+#include "gpu/own_stream.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>
@@ -103,15 +106,9 @@ bool hostCanRead(uint64_t address) {
 }
 
 bool isInNvidiaLibrary(uint64_t address) {
-  constexpr std::string_view stems[] = {
-      "libcublas",   "libcudnn",    "libcufft",    "libcufile",  "libcupti",   "libcurand",
-      "libcusolver", "libcusparse", "libcutensor", "libcudss",   "libnccl",    "libnpp",
-      "libnvidia-",  "libnvinfer",  "libnvjpeg",   "libnvshmem", "libnvcuvid", "libnvoptix"};
   dl_find_object found{};
-  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return false;
-  std::string_view name = found.dlfo_link_map->l_name;
-  name.remove_prefix(name.rfind('/') + 1);
-  return std::ranges::any_of(stems, [&](std::string_view stem) { return name.starts_with(stem); });
+  return _dl_find_object(reinterpret_cast<void*>(address), &found) == 0 &&
+         isNvidiasLibrary(found.dlfo_link_map->l_name);
 }
 
 // An address that has gone back to the driver may be the host's by now.
@@ -132,16 +129,13 @@ bool RealAddressSpace::read(const check::ProcessMemory& /*host*/, uint64_t addre
     std::ranges::fill(words, 0);
     return true;
   }
-  // A stream of its own waits for none of the program's work.
   const InContext inside({.handle = facts->context ? facts->context : current});
-  CUstream stream = nullptr;
-  if (HEDDLE_REAL(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS) return false;
-  const bool copied =
-      HEDDLE_REAL(cuMemcpyAsync)(reinterpret_cast<CUdeviceptr>(words.data()), address,
-                                 words.size_bytes(), stream) == CUDA_SUCCESS &&
-      HEDDLE_REAL(cuStreamSynchronize)(stream) == CUDA_SUCCESS;
-  HEDDLE_REAL(cuStreamDestroy)(stream);
-  return copied;
+  try {
+    OwnStream().fetch(words.data(), address, words.size_bytes(), "read memory");
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void markHeapOf(const void* driverFunction) {

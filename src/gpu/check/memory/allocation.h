@@ -20,7 +20,6 @@ struct Allocation {
   Context context;
   std::shared_ptr<Shadow> codes; ///< Null if all of it counts as written.
   std::shared_ptr<Shadow> cells; ///< Null until `Order` has need of them.
-  uint64_t cellsCleanSince = 0;  ///< For `Order`.
   /// A kernel may have written it where its data said, as a compaction does, so a gap in a copy to
   /// the host is only a warning. `KernelChecks` sets it.
   bool isScattered = false;

@@ -12,7 +12,6 @@ namespace heddle::gpu {
 class Allocations {
 public:
   using Pointer = std::shared_ptr<Allocation>;
-  using Lock = std::unique_lock<std::mutex>;
 
   explicit Allocations(check::Checker& checker);
 

@@ -2,6 +2,7 @@
 #include "check/host/misuse.h"
 #include "gpu/check/memory/addresses.h"
 #include "gpu/check/memory/allocations.h"
+#include "gpu/patience.h"
 #include "gpu/real_driver.h"
 
 namespace heddle::gpu {

@@ -2,8 +2,6 @@
 
 #include "gpu/real_driver.h"
 
-#include <thread>
-
 namespace heddle::gpu {
 namespace {
 
@@ -13,17 +11,6 @@ std::atomic<Progress::Ticket> tickets = 1;
 constexpr size_t mostMarks = 64;
 
 } // namespace
-
-bool awaitPatiently(const std::function<bool()>& isDone, std::chrono::seconds patience) {
-  using namespace std::chrono_literals;
-  const auto start = std::chrono::steady_clock::now();
-  while (!isDone()) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited > patience) return false;
-    if (waited > 200us) std::this_thread::sleep_for(waited / 8);
-  }
-  return true;
-}
 
 Progress::Ticket Progress::nextTicket() { return tickets; }
 

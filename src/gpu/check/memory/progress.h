@@ -27,10 +27,6 @@ template <class Call> auto withoutLock(Lock& lock, const Call& call) {
   return call();
 }
 
-/// Asks again and again, as the work may be stuck behind a kernel that is waiting for the host.
-bool awaitPatiently(const std::function<bool()>& isDone,
-                    std::chrono::seconds patience = std::chrono::seconds(5));
-
 /// The checker's lock guards it.
 class Progress {
 public:

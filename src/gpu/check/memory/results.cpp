@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "check/transfers.h"
-#include "gpu/modules/twin.h"
+#include "gpu/modules/compiler.h"
 #include "gpu/real_driver.h"
 #include "report/host_stack.h"
 

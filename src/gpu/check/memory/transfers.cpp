@@ -5,15 +5,8 @@
 #include "gpu/contexts.h"
 
 namespace heddle::gpu {
-namespace {
 
 using Place = Transfer::Place;
-
-bool isOnHost(const Transfer::Side& side) {
-  return side.place == Place::Pageable || side.place == Place::Pinned;
-}
-
-} // namespace
 
 // The driver cannot refuse these, as it takes red zones and the quarantine for the program's.
 bool Allocations::refuses(const Transfer::Side& side, uint64_t span, bool writes) {
@@ -62,9 +55,9 @@ CUresult Allocations::transfer(const Queue& queue, const Transfer& transfer, con
     const InContext inside(queue.context);
     const WorkspacePointer workspace = workspaceOf(queue.context);
     if (to && !(from ? copyCodes(*workspace, queue.stream, transfer, *to, *from)
-                     : defineCodes(*workspace, queue.stream, *to, written, isOnHost(origin))))
+                     : defineCodes(*workspace, queue.stream, *to, written, origin.isOnHost())))
       dropCodes(*to);
-    if (from && isOnHost(transfer.to)) {
+    if (from && transfer.to.isOnHost()) {
       workspace->palette = workspaceOf(ownerOfMemory(queue.context))->palette;
       fetch = results_.fetch(workspace, queue, *from, read);
     }

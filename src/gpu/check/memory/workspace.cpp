@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "gpu/check/device/abi.h"
+#include "gpu/patience.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>

@@ -18,9 +18,6 @@ using check::pageBytes;
 using check::RegionKind;
 using machine::HostRights;
 
-/// The kinds of memory that are watched.
-constexpr bool watchesPinned = true, watchesManaged = true;
-
 /// Closing and opening pages takes time, so only the start of a long range is watched.
 constexpr uint64_t mostBytesClosed = 64 << 20;
 /// Between two of the program's calls. Each may cost a fault and a mark.
@@ -102,9 +99,8 @@ HostWatch::HostWatch() : pinned_(protectPinned), managed_(protectManaged) {
 bool HostWatch::add(const check::Region& region) {
   if (region.kind != RegionKind::Pinned && region.kind != RegionKind::Managed) return true;
   check::Watch* watch = nullptr;
-  if (region.kind == RegionKind::Pinned && watchesPinned) watch = &pinned_;
-  if (region.kind == RegionKind::Managed && watchesManaged &&
-      std::ranges::min(protectionKeys()) >= 0)
+  if (region.kind == RegionKind::Pinned) watch = &pinned_;
+  if (region.kind == RegionKind::Managed && std::ranges::min(protectionKeys()) >= 0)
     watch = &managed_;
   // A call must be known of even if it began before its buffer was closed.
   if (watch != nullptr) check::replaceSystemCalls(*this);

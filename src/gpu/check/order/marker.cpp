@@ -1,5 +1,6 @@
 #include "gpu/check/order/marker.h"
 
+#include "gpu/modules/compiler.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "gpu/check/order/order.h"
 
+#include "gpu/check/faults.h"
 #include "gpu/real_driver.h"
 #include "report/host_stack.h"
 
@@ -17,10 +18,6 @@ enum class Awaited : uint8_t { Nothing, EarlierWork, Transfer };
 /// A longer copy from pageable memory cannot be staged ahead of its turn.
 constexpr uint64_t mostStagedBytes = 4 << 20;
 
-bool isOnHost(const Transfer::Side& side) {
-  return side.place == Place::Pageable || side.place == Place::Pinned;
-}
-
 /// Then the host cannot tell when a transfer happens, and the driver need not wait for it.
 bool isHiddenFromHost(const Transfer::Side& side) {
   if (side.place != Place::Device) return side.place == Place::Array;
@@ -34,20 +31,13 @@ Awaited awaitedBy(const Transfer& transfer) {
   const bool isStaged = from && from->place == Place::Pageable;
   if (transfer.isNode) return Awaited::Nothing;
   if (transfer.isAsync) {
-    if (from && (to.place == Place::Pageable || (isOnHost(to) && isOnHost(*from))))
+    if (from && (to.place == Place::Pageable || (to.isOnHost() && from->isOnHost())))
       return Awaited::Transfer;
     return isStaged && transfer.bytes() > mostStagedBytes ? Awaited::EarlierWork : Awaited::Nothing;
   }
   if (!isHiddenFromHost(to)) return Awaited::Transfer;
   if (isStaged) return Awaited::EarlierWork;
   return !from || isHiddenFromHost(*from) ? Awaited::Nothing : Awaited::Transfer;
-}
-
-/// After one of these, calls fail instead of waiting.
-bool endsTheWork(CUresult result) {
-  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-         result == CUDA_ERROR_ASSERT ||
-         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
 } // namespace
@@ -188,7 +178,7 @@ void Order::waited(const Wait& wait) {
 }
 
 void Order::failed(CUresult result) {
-  if (!endsTheWork(result)) return;
+  if (!isFault(result)) return;
   collect();
   clocks_.rumourAll();
   updateWatch();

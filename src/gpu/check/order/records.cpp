@@ -3,8 +3,7 @@
 
 #include "base/bits.h"
 #include "base/error.h"
-
-#include <thread>
+#include "gpu/patience.h"
 
 namespace heddle::gpu {
 namespace {
@@ -197,11 +196,8 @@ void Records::mark(const Queue* queue, const Operation& beside, const Allocation
 
 void Records::ending(const Context& context) {
   if (const auto found = markers_.find(context); found != markers_.end()) {
-    using namespace std::chrono_literals;
     const InContext inside(context);
-    const auto deadline = std::chrono::steady_clock::now() + 2s;
-    while (!found->second.isIdle() && std::chrono::steady_clock::now() < deadline)
-      std::this_thread::sleep_for(100us);
+    awaitPatiently([&] { return found->second.isIdle(); }, std::chrono::seconds(2));
     collect();
     markers_.erase(found);
   }

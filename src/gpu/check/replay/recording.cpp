@@ -1,28 +1,12 @@
 #include "gpu/check/replay/recording.h"
 
+#include "gpu/modules/device.h"
 #include "gpu/real_driver.h"
 
 #include <algorithm>
 
 namespace heddle::gpu {
 namespace {
-
-std::optional<Dim3> clusterOf(const Launch& launch, const Kernel& kernel) {
-  for (const auto& attribute : launch.attributes) {
-    const auto& size = attribute.value.clusterDim;
-    if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && size.x != 0)
-      return Dim3{size.x, size.y, size.z};
-  }
-  const auto required = [&](CUfunction_attribute axis) {
-    int blocks = 0;
-    HEDDLE_REAL(cuFuncGetAttribute)(&blocks, axis, kernel.function);
-    return static_cast<uint32_t>(blocks);
-  };
-  const Dim3 size{required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
-                  required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
-                  required(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
-  return size.volume() != 0 ? std::optional(size) : std::nullopt;
-}
 
 /// A kernel's header can stand in for its block's size, and make its grid one of clusters.
 void applyDirectives(const ptx::Function& entry, replay::Recording& recording) {
@@ -36,12 +20,6 @@ void applyDirectives(const ptx::Function& entry, replay::Recording& recording) {
     const Dim3 grid = recording.grid, cluster = recording.cluster.value_or(Dim3{});
     recording.grid = {grid.x * cluster.x, grid.y * cluster.y, grid.z * cluster.z};
   }
-}
-
-uint32_t attributeOf(CUdevice device, CUdevice_attribute which) {
-  int value = 0;
-  require(HEDDLE_REAL(cuDeviceGetAttribute)(&value, which, device), "describe the GPU");
-  return static_cast<uint32_t>(value);
 }
 
 uint64_t limitOf(CUlimit which) {
@@ -66,7 +44,7 @@ replay::Recording record(const Launch& launch, const Replays::Candidate& candida
       .kernel = std::string(kernel.entry->name),
       .grid = launch.grid,
       .block = launch.block,
-      .cluster = clusterOf(launch, kernel),
+      .cluster = kernel.clusterOf(launch),
       .cooperative = launch.isCooperative(),
       .dynamicSharedBytes = launch.dynamicSharedBytes,
       .arguments = {reinterpret_cast<const char*>(candidate.arguments.data()),

@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "base/error.h"
 #include "gpu/check/replay/recording.h"
+#include "gpu/own_stream.h"
 #include "gpu/real_driver.h"
 #include "replay/limits.h"
 #include "report/units.h"
@@ -37,25 +38,6 @@ bool outlastsCopies(const check::Region& region) {
   return HEDDLE_REAL(cuPointerGetAttributes)(2, names, values, region.start) == CUDA_SUCCESS &&
          !pool && isOrdinary != 0;
 }
-
-class OwnStream {
-public:
-  OwnStream() {
-    require(HEDDLE_REAL(cuStreamCreate)(&stream_, CU_STREAM_NON_BLOCKING), "make a stream");
-  }
-  OwnStream(const OwnStream&) = delete;
-  OwnStream& operator=(const OwnStream&) = delete;
-  ~OwnStream() { HEDDLE_REAL(cuStreamDestroy)(stream_); }
-
-  void fetch(std::span<char> to, uint64_t from) const {
-    constexpr std::string_view attempt = "fetch the memory for a replay";
-    require(HEDDLE_REAL(cuMemcpyDtoHAsync)(to.data(), from, to.size(), stream_), attempt);
-    require(HEDDLE_REAL(cuStreamSynchronize)(stream_), attempt);
-  }
-
-private:
-  CUstream stream_ = nullptr;
-};
 
 } // namespace
 
@@ -156,7 +138,8 @@ void Snapshot::save(const std::filesystem::path& file) const {
   std::vector<char> piece;
   for (uint64_t done = 0; done < bytes_; done += piece.size()) {
     piece.resize(std::min<uint64_t>(bytes_ - done, 4 << 20));
-    stream.fetch(piece, copies_->address + done);
+    stream.fetch(piece.data(), copies_->address + done, piece.size(),
+                 "fetch the memory for a replay");
     if (std::fwrite(piece.data(), 1, piece.size(), output.get()) != piece.size()) failToWrite();
   }
 }

@@ -79,8 +79,8 @@ private:
     }
     if (!meetsOthers(instruction)) return;
     const bool isBarrier = instruction.opcode == "bar" || instruction.opcode == "barrier";
-    const bool isAligned =
-        instruction.opcode == "bar" ? !has(instruction, "warp") : has(instruction, "aligned");
+    const bool isAligned = instruction.opcode == "bar" ? !hasModifier(instruction, "warp")
+                                                       : hasModifier(instruction, "aligned");
     // The assembler takes a mask from before an aligned barrier to be the same in all lanes after
     // it, and the warp hangs if it is not.
     if (instruction.guard || (isBarrier && isAligned))

@@ -142,7 +142,8 @@ private:
     const Address address = addressOf(routine, instruction, first.action == Action::Store);
     Snippet snippet = open(gauge.anchor);
     if (probe.kind == profile::Probe::Kind::BeforeBulkCopy) {
-      const bool isKnown = address.space == ptx::Space::Global && !has(instruction, "tensor");
+      const bool isKnown =
+          address.space == ptx::Space::Global && !hasModifier(instruction, "tensor");
       if (isKnown) snippet.takeAddress(instruction, address);
       call(snippet, "", "hd_bulk_slow", "%hd_in", isKnown ? "%hd_a" : "0",
            isKnown ? routine.print(instruction.operands[2]) : "0", number, gauge.sites[0]);

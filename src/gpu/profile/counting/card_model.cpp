@@ -1,5 +1,6 @@
 #include "gpu/profile/counting/card_model.h"
 
+#include "gpu/modules/device.h"
 #include "gpu/profile/process_log.h"
 #include "gpu/real_driver.h"
 
@@ -25,14 +26,13 @@ constexpr std::pair<CUdevice_attribute, uint32_t Model::*> limits[] = {
 
 CardModel describe(CUdevice device) {
   CardModel card{*processLog()->devices()[0], ""};
-  std::array<char, 256> name{};
-  HEDDLE_REAL(cuDeviceGetName)(name.data(), name.size() - 1, device);
-  if (card.model.product == name.data()) return card;
+  const std::string name = nameOf(device);
+  if (card.model.product == name) return card;
   for (const auto& [attribute, limit] : limits)
     if (int value = 0; HEDDLE_REAL(cuDeviceGetAttribute)(&value, attribute, device) == CUDA_SUCCESS)
       card.model.*limit = value;
   card.note = fmt::format("its modelled figures use the limits of the {} and the rates of the {}",
-                          name.data(), card.model.title);
+                          name, card.model.title);
   return card;
 }
 

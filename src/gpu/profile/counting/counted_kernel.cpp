@@ -124,18 +124,4 @@ void CountedKernel::keepShares(Size size, std::vector<profile::Shares> shares) {
   cachings_[size].shares = std::move(shares);
 }
 
-Dim3 clusterOf(const Launch& launch, const Kernel& kernel) {
-  for (const CUlaunchAttribute& attribute : launch.attributes)
-    if (const auto size = attribute.value.clusterDim;
-        attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && size.x != 0)
-      return {size.x, size.y, size.z};
-  const ptx::Directive* required = kernel.entry->directive("reqnctapercluster");
-  const auto along = [&](size_t axis) {
-    return required != nullptr && axis < required->values.size()
-               ? static_cast<uint32_t>(required->values[axis])
-               : 1;
-  };
-  return {along(0), along(1), along(2)};
-}
-
 } // namespace heddle::gpu::counting

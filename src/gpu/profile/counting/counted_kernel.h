@@ -69,7 +69,4 @@ private:
   std::map<Size, Caching> cachings_;
 };
 
-/// As its attributes or its kernel's give it.
-Dim3 clusterOf(const Launch& launch, const Kernel& kernel);
-
 } // namespace heddle::gpu::counting

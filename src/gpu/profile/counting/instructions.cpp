@@ -17,35 +17,15 @@ bool declares(const ptx::Variable& variable, std::string_view name) {
   return error == std::errc{} && end == name.end() && index < variable.range;
 }
 
-std::optional<Space> spaceNamed(std::string_view modifier) {
-  modifier = modifier.substr(0, modifier.find(':'));
-  if (modifier == "global") return Space::Global;
-  if (modifier == "shared") return Space::Shared;
-  if (modifier == "local") return Space::Local;
-  if (modifier == "const") return Space::Const;
-  return modifier == "param" ? std::optional(Space::Param) : std::nullopt;
-}
-
 bool movesParameter(const ptx::Instruction& instruction, std::string_view opcode) {
-  return instruction.opcode == opcode &&
-         std::ranges::any_of(instruction.modifiers, [](std::string_view each) {
-           return spaceNamed(each) == Space::Param;
-         });
+  return instruction.opcode == opcode && spaceOf(instruction) == Space::Param;
 }
 
 } // namespace
 
-bool has(const ptx::Instruction& instruction, std::string_view modifier) {
-  return std::ranges::count(instruction.modifiers, modifier) != 0;
-}
-
-std::string_view calleeOf(const ptx::Instruction& call) {
-  return call.operands.at(call.operands.at(0).kind == Operand::List ? 1 : 0).name;
-}
-
 bool isSizedCopy(const ptx::Instruction& instruction) {
-  return instruction.opcode == "cp" && !has(instruction, "bulk") &&
-         instruction.operands.size() > (has(instruction, "L2::cache_hint") ? 4U : 3U);
+  return instruction.opcode == "cp" && !hasModifier(instruction, "bulk") &&
+         instruction.operands.size() > (hasModifier(instruction, "L2::cache_hint") ? 4U : 3U);
 }
 
 const ptx::Variable* variableNamed(const Routine& routine, std::string_view name) {
@@ -67,9 +47,7 @@ Address addressOf(const Routine& routine, const ptx::Instruction& instruction, b
     ++address.operand;
   address.operand += skipped;
 
-  std::vector<Space> spaces;
-  for (const std::string_view modifier : instruction.modifiers)
-    if (const std::optional<Space> space = spaceNamed(modifier)) spaces.push_back(*space);
+  const std::vector<Space> spaces = spacesOf(instruction);
   const Operand& operand = instruction.operands.at(address.operand);
   if (skipped < spaces.size()) {
     address.space = spaces[skipped];

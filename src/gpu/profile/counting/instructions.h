@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/rewrite/draft.h"
+#include "gpu/rewrite/instruction.h"
 
 #include <fmt/format.h>
 
@@ -14,9 +15,6 @@ template <class Visit> void forEachInstruction(const Routine& routine, Visit vis
     if (const auto* instruction = std::get_if<ptx::Instruction>(&(*routine.body)[index]))
       visit(index, *instruction);
 }
-
-bool has(const ptx::Instruction& instruction, std::string_view modifier);
-std::string_view calleeOf(const ptx::Instruction& call);
 
 /// Whether it is a `cp.async` with an operand that can cut it short.
 bool isSizedCopy(const ptx::Instruction& instruction);

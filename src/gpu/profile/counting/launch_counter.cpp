@@ -35,6 +35,8 @@ public:
   /// Throws Error, with the reason, if it cannot be counted.
   std::shared_ptr<CountedKernel> find(const std::shared_ptr<Kernel>& kernel) {
     std::unique_lock lock(mutex_);
+    if (!kernels_.contains(kernel))
+      std::erase_if(kernels_, [](const auto& each) { return each.first->isUnloaded(); });
     Entry& entry = kernels_[kernel];
     lock.unlock();
     std::call_once(entry.studied, [&] {
@@ -96,7 +98,7 @@ public:
     if (!original->hasArguments(launch_)) fail(ErrorKind::InvalidInput, "it has no arguments");
     kernel_ = desk_.find(original);
     arguments_ = original->argumentsOf(launch_);
-    key_ = kernel_->keyOf(launch_, counting::clusterOf(launch_, *original), arguments_);
+    key_ = kernel_->keyOf(launch_, original->clusterOf(launch_).value_or(Dim3{}), arguments_);
     if (std::shared_ptr<Counting> precedent = kernel_->precedentFor(key_)) return precedent;
     if (!kernel_->takeTurn())
       return std::make_shared<Uncounted>(

@@ -8,24 +8,21 @@
 namespace heddle::gpu::counting {
 namespace {
 
-bool isOneOf(const ptx::Instruction& instruction, std::initializer_list<std::string_view> opcodes) {
-  return std::ranges::count(opcodes, instruction.opcode) != 0;
-}
-
 bool writes(const ptx::Instruction& instruction) {
-  return isOneOf(instruction, {"st", "atom", "red"}) ||
-         (instruction.opcode == "wmma" && has(instruction, "store"));
+  return isAny(instruction, {"st", "atom", "red"}) ||
+         (instruction.opcode == "wmma" && hasModifier(instruction, "store"));
 }
 
 bool reads(const ptx::Instruction& instruction) {
-  return isOneOf(instruction, {"ld", "ldu"}) ||
-         (instruction.opcode == "wmma" && has(instruction, "load")) ||
-         (instruction.opcode == "cp" && has(instruction, "global") && !has(instruction, "bulk"));
+  return isAny(instruction, {"ld", "ldu"}) ||
+         (instruction.opcode == "wmma" && hasModifier(instruction, "load")) ||
+         (instruction.opcode == "cp" && hasModifier(instruction, "global") &&
+          !hasModifier(instruction, "bulk"));
 }
 
 bool isNeverRehearsed(const ptx::Instruction& instruction) {
-  return isOneOf(instruction, {"sust", "sured", "discard", "griddepcontrol"}) ||
-         (instruction.opcode == "cp" && has(instruction, "bulk_group"));
+  return isAny(instruction, {"sust", "sured", "discard", "griddepcontrol"}) ||
+         (instruction.opcode == "cp" && hasModifier(instruction, "bulk_group"));
 }
 
 /// The original came through, so this is no longer its course.
@@ -47,7 +44,7 @@ public:
       std::ranges::find(call.operands, callee, &ptx::Operand::name)->name = "hd_print_nothing";
       return routine_.replace(index, routine_.print(call));
     }
-    if (callee == "__assertfail" || isOneOf(instruction, {"trap", "brkpt"})) {
+    if (callee == "__assertfail" || isAny(instruction, {"trap", "brkpt"})) {
       Snippet snippet = open(instruction);
       addStray(snippet);
       return routine_.before(openingOf(routine_, index), snippet.finish() + regroup());

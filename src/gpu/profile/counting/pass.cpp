@@ -13,9 +13,9 @@ Pass::Pass(std::shared_ptr<CountedKernel> kernel, std::shared_ptr<Workspace> wor
            const Launch& launch, uint32_t room, const Rehearsal& rehearsal,
            Workspace::Scratch& scratch)
     : kernel_(std::move(kernel)), workspace_(std::move(workspace)), context_(launch.queue.context),
-      cluster_(clusterOf(launch, *kernel_->original)), size_(CountedKernel::sizeOf(launch)),
-      profile_(kernel_->describe(launch, cluster_)), isTraced_(kernel_->takeTurnToTrace(size_)),
-      counted_{.whyReplaced = rehearsal.whyWhole} {
+      cluster_(kernel_->original->clusterOf(launch).value_or(Dim3{})),
+      size_(CountedKernel::sizeOf(launch)), profile_(kernel_->describe(launch, cluster_)),
+      isTraced_(kernel_->takeTurnToTrace(size_)), counted_{.whyReplaced = rehearsal.whyWhole} {
   const auto plan = [&]() -> const Sheet& {
     const Sheet& sheet = sheet_.emplace(kernel_->listing, kernel_->plan, launch, room, isTraced_);
     pinned_ = workspace_->takePinned(sheet.hostBytes);

@@ -145,7 +145,7 @@ void findGauges(ProbePlan& plan, const ir::Function& function, const profile::Li
       gauge.firstRow = ir::tileRows * rows[origin]++;
       gauge.rowStride = function.constantOf(calls.at(origin)->operands[1]);
     }
-    plan.copiesTensors |= has(instruction, "tensor");
+    plan.copiesTensors |= hasModifier(instruction, "tensor");
 
     // Some instructions name their space, though the IR gives them a generic address.
     const bool isBulk = probe.kind == profile::Probe::Kind::BeforeBulkCopy;

@@ -3,28 +3,8 @@
 #include "gpu/profile/counting/device/meter.cuh"
 #include "gpu/profile/counting/device/patterns.cuh"
 
-#define HEDDLE_PROBE extern "C" [[gnu::noinline]]
-
 namespace heddle::gpu::counting {
 namespace {
-
-HEDDLE_INLINE U32 threadInBlock() {
-  return __nvvm_read_ptx_sreg_tid_x() +
-         __nvvm_read_ptx_sreg_ntid_x() *
-             (__nvvm_read_ptx_sreg_tid_y() +
-              __nvvm_read_ptx_sreg_ntid_y() * __nvvm_read_ptx_sreg_tid_z());
-}
-
-HEDDLE_INLINE U32 threadsInBlock() {
-  return __nvvm_read_ptx_sreg_ntid_x() * __nvvm_read_ptx_sreg_ntid_y() *
-         __nvvm_read_ptx_sreg_ntid_z();
-}
-
-HEDDLE_INLINE U64 blockInGrid() {
-  const U32 row = __nvvm_read_ptx_sreg_ctaid_y() +
-                  U32(__nvvm_read_ptx_sreg_nctaid_y()) * __nvvm_read_ptx_sreg_ctaid_z();
-  return U64{row} * U32(__nvvm_read_ptx_sreg_nctaid_x()) + U32(__nvvm_read_ptx_sreg_ctaid_x());
-}
 
 /// For a warp in a block that is not sampled, whose pattern is where it is first looked for.
 /// False if the pass is any other.

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "gpu/profile/counting/device/abi.h"
-
-#define HEDDLE_INLINE [[gnu::always_inline]] inline
+#include "gpu/rewrite/device_code.cuh"
 
 namespace heddle::gpu::counting {
-
-template <class T> using InGlobal = T [[clang::address_space(1)]];
-template <class T> using InShared = T [[clang::address_space(3)]];
 
 template <class T> HEDDLE_INLINE InGlobal<T>* global(U64 address) {
   return reinterpret_cast<InGlobal<T>*>(address);
@@ -69,7 +65,6 @@ HEDDLE_INLINE U32 highestOf(U32 word) {
 }
 HEDDLE_INLINE U32 lowestOf(U32 word) { return highestOf(word & -word); }
 
-HEDDLE_INLINE U32 lane() { return __nvvm_read_ptx_sreg_laneid(); }
 HEDDLE_INLINE U32 ownBit() { return __nvvm_read_ptx_sreg_lanemask_eq(); }
 HEDDLE_INLINE U32 earlier() { return __nvvm_read_ptx_sreg_lanemask_lt(); }
 
@@ -77,11 +72,7 @@ HEDDLE_INLINE U32 earlier() { return __nvvm_read_ptx_sreg_lanemask_lt(); }
 struct Warp {
   U32 lanes;
 
-  HEDDLE_INLINE static Warp active() {
-    U32 lanes;
-    asm volatile("activemask.b32 %0;" : "=r"(lanes));
-    return {lanes};
-  }
+  HEDDLE_INLINE static Warp active() { return {activeLanes()}; }
 
   HEDDLE_INLINE U32 size() const { return bitsIn(lanes); }
   HEDDLE_INLINE U32 rank() const { return bitsIn(lanes & earlier()); }
