@@ -17,7 +17,7 @@ def measure(heddle: Path, program: Path, tier: str) -> tuple[float, float, int]:
         with tempfile.TemporaryDirectory() as cache:
             command: Command = [heddle, "run", "--tier", tier, program]
             colds.append(seconds_of(command, {"HEDDLE_CACHE_DIR": cache}))
-            entries = sum(path.is_file() for path in Path(cache).rglob("*"))
+            entries = sum(path.is_file() for path in Path(cache).glob("*/**/*"))
             warms.append(seconds_of(command, {"HEDDLE_CACHE_DIR": cache}) if entries else colds[-1])
     return min(colds), min(warms), entries
 

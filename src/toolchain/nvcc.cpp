@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/toolkit.h"
 
 namespace heddle::toolchain {
@@ -26,6 +27,8 @@ std::vector<fs::path> nvccCandidates(const fs::path& ownToolkit) {
 }
 
 Nvcc chooseNvcc(const std::vector<fs::path>& candidates) {
+  if (candidates.empty() && environmentValue("HEDDLE_TOOLKIT") == "none")
+    fail(ErrorKind::InvalidInput, "found no nvcc, since HEDDLE_TOOLKIT=none hides it");
   std::string others;
   for (const fs::path& path : candidates) {
     std::string version = versionOf(path);
