@@ -98,7 +98,8 @@ CUDA_MEMCPY3D driverCopy(const cudaMemcpy3DParms& copy) {
   require(!from.rows.array ||
           (copy.kind != cudaMemcpyHostToDevice && copy.kind != cudaMemcpyHostToHost));
   require(!to.rows.array || !from.rows.array || to.elementBytes == from.elementBytes);
-  // If an array takes part, the positions on both sides are counted in its elements.
+  // If an array takes part, the positions on both sides are counted in its elements, as on an
+  // H100. NVIDIA's manual says bytes for a pointer.
   const size_t elementBytes = std::max({to.elementBytes, from.elementBytes, size_t{1}});
   auto description = describe<CUDA_MEMCPY3D>(
       to.rows, from.rows, inBytes(extent.width, elementBytes), extent.height, copy.kind);

@@ -11,7 +11,8 @@ SOURCE = ROOT / "tests/e2e/kernels/member_masks.cu"
 @pytest.mark.parametrize("tier", ["interpreter", "jit"])
 def test_lanes_wait_for_members_that_pass_another_mask_first(heddle, nvcc, tier):
     program = nvcc(SOURCE, "-std=c++17", "-arch=sm_90")
-    # A value that all threads share is printed once.
+    # A value that all threads share is printed once. An H100 gives the first four lines, and hangs
+    # in `halves`.
     assert heddle.output("run", "--tier", tier, program).splitlines() == [
         f"lower sums cudaSuccess {16 * 16 + 16}",
         f"upper sums cudaSuccess {8 * 8 + 24}",
