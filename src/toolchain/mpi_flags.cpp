@@ -16,7 +16,6 @@ namespace {
 enum class Need : uint8_t { None, Conditional, Certain };
 
 Need needOfMpi(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   Need need = Need::None;
   int conditions = 0;
   for (std::string& line : linesOf(lowerCase(text))) {
