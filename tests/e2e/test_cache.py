@@ -124,6 +124,16 @@ def test_others_files_in_a_shared_folder_stay(heddle, compile_for, tmp_path):
     assert (files_in(heddle.cache), outside.exists()) == (others, True)
 
 
+@pytest.mark.parametrize("part", ["programs-v1", "registers-v1", "clients-1"])
+def test_others_files_behind_a_linked_part_stay(heddle, tmp_path, part):
+    others = [plant(tmp_path / name, 100 * KIB, DAY) for name in ("notes", "photos/cat")]
+    (heddle.cache / part).symlink_to(tmp_path)
+    for command in ["run", "true"], ["cache", "clear"]:
+        plant(tmp_path / "0123456789abcdef.heddle", age=DAY)
+        heddle.output(*command, env={"HEDDLE_CACHE_LIMIT": "1K"})
+        assert files_in(tmp_path) == others
+
+
 @pytest.mark.parametrize(
     ("limit", "shown"),
     [("500M", "500.00 MiB"), ("1.5gb", "1.50 GiB"), ("64 KiB", "64.00 KiB"), ("0", "none")],

@@ -66,9 +66,16 @@ bool isHeddles(const fs::path& file) {
   return isDigest(name) && isOfFirstFormat(file);
 }
 
+bool isLink(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path, ignored);
+}
+
 class Surveyor {
 public:
-  Surveyor(const fs::path& root, const Part& part) : folder_(root / part.folder), part_(part) {}
+  Surveyor(const fs::path& root, const Part& part)
+      : folder_(root / part.folder), part_(part),
+        mayHoldOthers_(part.hasCommonName || isLink(folder_)) {}
 
   std::vector<Entry> run() {
     for (const fs::path& file : filesIn(folder_)) {
@@ -87,7 +94,7 @@ private:
   void add(const fs::path& path) {
     struct stat status = {};
     if (lstat(path.c_str(), &status) != 0 || status.st_uid != geteuid()) return;
-    if (part_.hasCommonName && !(S_ISREG(status.st_mode) && isHeddles(path))) return;
+    if (mayHoldOthers_ && !(S_ISREG(status.st_mode) && isHeddles(path))) return;
     const std::string name = path.filename();
     Entry entry{.path = path,
                 .isUnfinished = name.starts_with(partialFilePrefix) ||
@@ -106,6 +113,7 @@ private:
 
   fs::path folder_;
   Part part_;
+  bool mayHoldOthers_;
   std::vector<Entry> entries_;
 };
 
