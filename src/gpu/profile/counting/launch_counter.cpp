@@ -35,19 +35,21 @@ public:
   /// Throws Error, with the reason, if it cannot be counted.
   std::shared_ptr<CountedKernel> find(const std::shared_ptr<Kernel>& kernel) {
     std::unique_lock lock(mutex_);
-    if (!kernels_.contains(kernel))
+    if (!kernels_.contains(kernel)) {
       std::erase_if(kernels_, [](const auto& each) { return each.first->isUnloaded(); });
-    Entry& entry = kernels_[kernel];
+      kernels_[kernel] = std::make_shared<Entry>();
+    }
+    const std::shared_ptr<Entry> entry = kernels_[kernel];
     lock.unlock();
-    std::call_once(entry.studied, [&] {
+    std::call_once(entry->studied, [&] {
       try {
-        entry.kernel = CountedKernel::of(kernel);
+        entry->kernel = CountedKernel::of(kernel);
       } catch (const std::exception& error) {
-        entry.whyNot = error.what();
+        entry->whyNot = error.what();
       }
     });
-    if (!entry.kernel) throw Error(ErrorKind::Unsupported, entry.whyNot);
-    return entry.kernel;
+    if (!entry->kernel) throw Error(ErrorKind::Unsupported, entry->whyNot);
+    return entry->kernel;
   }
 
   void add(const Queue& queue, std::shared_ptr<Pass> pass) {
@@ -80,7 +82,7 @@ private:
   };
 
   std::mutex mutex_;
-  std::map<std::shared_ptr<Kernel>, Entry> kernels_;
+  std::map<std::shared_ptr<Kernel>, std::shared_ptr<Entry>> kernels_;
   std::map<unsigned long long, std::deque<std::shared_ptr<Pass>>> passes_;
 };
 
