@@ -3,6 +3,7 @@
 #include "runtime/current.h"
 
 #include <memory>
+#include <pthread.h>
 #include <unistd.h>
 
 namespace heddle::runtime {
@@ -40,7 +41,16 @@ DeviceRange lookUp(Binary& binary, const char* name) {
 } // namespace
 
 Registry& Registry::get() {
-  static auto* const registry = new Registry(); // Outlives global destructors.
+  // It outlives global destructors. A child that is forked while another thread uses it could never
+  // have the lock, not even to exit, and so starts afresh.
+  static Registry* registry = [] {
+    pthread_atfork(nullptr, nullptr, [] {
+      if (registry == nullptr) return;
+      if (const std::unique_lock lock(registry->mutex_, std::try_to_lock); !lock)
+        registry = new Registry();
+    });
+    return new Registry();
+  }();
   return *registry;
 }
 
