@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <mutex>
+#include <set>
 
 namespace heddle::check {
 
@@ -14,21 +15,19 @@ using SiteId = uint32_t;
 /// Safe to use from several threads.
 class Sites {
 public:
-  SiteId add(report::Location location) {
-    const std::lock_guard lock(mutex_);
-    locations_.push_back(std::move(location));
-    return static_cast<SiteId>(locations_.size());
-  }
-
+  SiteId add(report::Location location);
   /// It has no label and no thread.
-  report::Location operator[](SiteId site) const {
-    const std::lock_guard lock(mutex_);
-    return locations_.at(site - 1);
-  }
+  report::Location operator[](SiteId site) const;
 
 private:
+  struct Order {
+    bool operator()(const report::Location& one, const report::Location& other) const;
+  };
+
   mutable std::mutex mutex_;
-  std::deque<report::Location> locations_;
+  /// They outlast their modules, so one that is loaded again and again must share them.
+  std::set<report::Location, Order> locations_;
+  std::deque<const report::Location*> byNumber_;
 };
 
 } // namespace heddle::check
