@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
 .PHONY: all configure setup demo test test-clients test-gpu test-packages fuzz lint format bench \
-  bundle deb wheel clean
+  soak bundle deb wheel clean
 .NOTPARALLEL:
 
 all: configure
@@ -39,6 +39,9 @@ fuzz: setup-fuzz
 	cmake --preset fuzz --log-level=WARNING
 	cmake --build --preset fuzz --parallel $(JOBS)
 	tests/fuzz/run.py --jobs $(JOBS) $(ARGS)
+
+soak: setup-test all
+	HEDDLE_TEST_SOAK=1 pytest-3 -q -s -p no:cacheprovider tests/e2e/test_soak.py $(ARGS)
 
 lint: setup-lint all
 	scripts/lint.py --jobs $(JOBS) $(ARGS)

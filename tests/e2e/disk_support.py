@@ -23,9 +23,11 @@ ssize_t write(int descriptor, const void* bytes, size_t count) {
   const char* folder = getenv("FAILING_FOLDER");
   sprintf(link, "/proc/self/fd/%d", descriptor);
   readlink(link, path, sizeof path - 1);
-  if (strncmp(path, folder, strlen(folder)) != 0) return syscall(SYS_write, descriptor, bytes, count);
+  if (strncmp(path, folder, strlen(folder)) != 0)
+    return syscall(SYS_write, descriptor, bytes, count);
   syscall(SYS_write, descriptor, bytes, count / 2);
   if (strcmp(getenv("FAILURE"), "kill") == 0) kill(getpid(), SIGKILL);
+  while (strcmp(getenv("FAILURE"), "stall") == 0) pause();
   errno = ENOSPC;
   return -1;
 }
@@ -42,7 +44,7 @@ int refuse(const char* path, int flags, int mode) {
 
 
 def failing_writes(scratch, folder, failure, named_files=False):
-    """The variables under which writes in `folder` meet a "full" disk or a "kill"."""
+    """The variables under which writes in `folder` meet a "full" disk, a "kill" or a "stall"."""
     shim = library(scratch / "libfail.so", FAILING_WRITES, *["-DNAMED_FILES"] * named_files)
     return {"LD_PRELOAD": shim, "FAILING_FOLDER": folder, "FAILURE": failure}
 

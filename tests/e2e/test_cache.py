@@ -214,7 +214,8 @@ def test_a_doubtful_entry_is_made_again(heddle, compile_for, project, change):
     compile_for(1, 2)
     project.run()
     whole = {file: file.read_bytes() for file in files_in(heddle.cache)}
-    for (file, contents), other in zip(whole.items(), [*whole.values()][1:] + [b"?"], strict=True):
+    _, *others = *whole.values(), b"?"
+    for (file, contents), other in zip(whole.items(), others, strict=True):
         flipped = contents[:-1] + bytes([contents[-1] ^ 1])
         damaged = {"empty": b"", "cut": contents[:-1], "flip": flipped, "swap": other}
         file.write_bytes(damaged.get(change, contents))

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from disk_support import failing_writes
 from workspace import ROOT
 
 SOURCE = ROOT / "tests/e2e/kernels/endings.cu"
@@ -17,9 +18,11 @@ def place(marker):
 
 @pytest.fixture
 def launch(heddle, nvcc, tier):
-    def run(kernel, *parameters, timeout=0):
+    def run(kernel, *parameters, timeout=0, env=None):
         binary = nvcc(SOURCE, "-std=c++17", "-arch=sm_90", "-lineinfo", "-rdc=true")
-        result = heddle("run", "--tier", tier, "--timeout", timeout, binary, kernel, *parameters)
+        result = heddle(
+            "run", "--tier", tier, "--timeout", timeout, binary, kernel, *parameters, env=env
+        )
         assert result.returncode == 0, result.stderr
         return result.stdout.splitlines(), result.stderr
 
@@ -78,6 +81,15 @@ def test_timeout_ends_it(launch, kernel, parameter, is_located):
     assert "still running after 0.3 s" in errors
     assert f"kernel {kernel}" in errors
     assert not is_located or re.search(place(kernel), errors)
+
+
+@pytest.mark.parametrize("tier", ["jit", "auto"])
+def test_timeout_does_not_wait_for_the_jit(heddle, launch, tmp_path):
+    # The JIT never gets past writing its result to the cache.
+    env = failing_writes(tmp_path, heddle.cache, "stall")
+    output, errors = launch("compute", 3, timeout=0.3, env=env)
+    assert output[0].split()[0] == "cudaErrorLaunchTimeout"
+    assert "runs in the interpreter until the JIT has finished" in errors
 
 
 def test_assert_is_worded_as_on_a_gpu(launch):
