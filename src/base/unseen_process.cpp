@@ -10,8 +10,14 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/// glibc's other name for `clone`. ThreadSanitizer takes that one for a fork, and in the borrowed
+/// memory would leave the program with no signals.
+extern "C" int plainClone(int (*)(void*), void* stack, int flags, void* argument, ...) noexcept
+    asm("__clone");
 
 namespace heddle {
 namespace {
@@ -31,11 +37,20 @@ bool diesWithParent(const Plan& plan) {
   return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == plan.parent;
 }
 
+/// Not by `sigaction`: ThreadSanitizer's keeps the program's handlers in the borrowed memory.
+void restoreDefault(int signal, unsigned long flags = 0) {
+  const struct {
+    sighandler_t handler;
+    unsigned long flags, restorer, mask;
+  } action{SIG_DFL, flags, 0, 0};
+  syscall(SYS_rt_sigaction, signal, &action, nullptr, sizeof action.mask);
+}
+
 int becomeTool(void* argument) {
   const Plan& plan = *static_cast<Plan*>(argument);
   if (!diesWithParent(plan)) return 1;
   // The program's handlers must not run here, between unblocking and `exec`.
-  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  for (int number = 1; number < NSIG; ++number) restoreDefault(number);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -52,11 +67,10 @@ bool replaceStreams(const char* log) {
 
 Ending keep(Plan& plan) {
   if (!diesWithParent(plan) || !replaceStreams(plan.log)) return Ending::Failed;
-  struct sigaction onlyEndings = {};
-  onlyEndings.sa_flags = SA_NOCLDSTOP;
-  sigaction(SIGCHLD, &onlyEndings, nullptr);
+  restoreDefault(SIGCHLD, SA_NOCLDSTOP);
   plan.parent = getpid();
-  const pid_t tool = clone(becomeTool, plan.toolStack, CLONE_VM | CLONE_VFORK | SIGCHLD, &plan);
+  const pid_t tool =
+      plainClone(becomeTool, plan.toolStack, CLONE_VM | CLONE_VFORK | SIGCHLD, &plan);
   if (tool < 0) return Ending::Failed;
 
   sigset_t ended;
@@ -112,9 +126,9 @@ Ending runUnseen(const Command& command, const std::filesystem::path& log,
             .parent = getpid()};
 
   const Undisturbed undisturbed;
-  const pid_t keeper =
-      clone([](void* argument) { return static_cast<int>(keep(*static_cast<Plan*>(argument))); },
-            stacks.data() + stacks.size(), CLONE_VM | CLONE_VFORK, &plan);
+  const pid_t keeper = plainClone(
+      [](void* argument) { return static_cast<int>(keep(*static_cast<Plan*>(argument))); },
+      stacks.data() + stacks.size(), CLONE_VM | CLONE_VFORK, &plan);
   int status = 0;
   if (keeper < 0 || waitpid(keeper, &status, __WALL) != keeper || !WIFEXITED(status))
     return Ending::Failed;

@@ -59,6 +59,15 @@ TEST_F(UnseenProcess, TheProgramHearsOfNoChild) {
   std::signal(SIGCHLD, SIG_DFL);
 }
 
+TEST_F(UnseenProcess, TheProgramKeepsItsHandlers) {
+  static std::atomic<int> signals;
+  std::signal(SIGUSR1, [](int) { ++signals; });
+  EXPECT_EQ(run("exit 0"), Ending::Succeeded);
+  std::raise(SIGUSR1);
+  EXPECT_EQ(signals, 1);
+  std::signal(SIGUSR1, SIG_DFL);
+}
+
 TEST_F(UnseenProcess, TheToolGetsNeitherTheLoaderNorTheProgramsFiles) {
   setenv("LD_AUDIT", "loader.so", 1);
   const int file = open("/dev/null", O_RDONLY);
