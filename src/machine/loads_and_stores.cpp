@@ -3,6 +3,13 @@
 
 #include <atomic>
 
+#ifdef __SANITIZE_THREAD__
+// NOLINTBEGIN(readability-identifier-naming): ThreadSanitizer's. They cover writes too.
+extern "C" void AnnotateIgnoreReadsBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreReadsEnd(const char* file, int line);
+// NOLINTEND(readability-identifier-naming)
+#endif
+
 namespace heddle::machine {
 namespace {
 
@@ -52,17 +59,32 @@ template <bool isLoad> bool transfer(const Operation& operation, size_t count) {
   }
 }
 
+/// A program races with its volatile, acquiring and releasing accesses on purpose, so
+/// ThreadSanitizer sees only its plain ones. A suppression would not do: it needs the access's
+/// stack, which is lost when a kernel spins.
+template <bool isLoad> bool transferAsMeant(const Operation& operation, size_t count) {
+#ifdef __SANITIZE_THREAD__
+  if (operation.inst.ordered) {
+    AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+    const bool done = transfer<isLoad>(operation, count);
+    AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+    return done;
+  }
+#endif
+  return transfer<isLoad>(operation, count);
+}
+
 } // namespace
 
 bool load(const Operation& operation) {
-  const bool done = transfer<true>(operation, operation.inst.count);
+  const bool done = transferAsMeant<true>(operation, operation.inst.count);
   if (operation.inst.ordered) std::atomic_thread_fence(std::memory_order_acquire);
   return done;
 }
 
 bool store(const Operation& operation) {
   if (operation.inst.ordered) std::atomic_thread_fence(std::memory_order_release);
-  return transfer<false>(operation, operation.inst.operands.size() - 1);
+  return transferAsMeant<false>(operation, operation.inst.operands.size() - 1);
 }
 
 } // namespace heddle::machine

@@ -47,6 +47,7 @@ Memory::~Memory() = default;
 void Memory::beginChecking(PlacementWatcher& watcher) { reserveArena(&watcher); }
 
 void Memory::reserveArena(PlacementWatcher* watcher) {
+  state_.reset(); // There may be no address space for two.
   state_ = std::make_unique<State>(watcher);
   pages_ = state_->table.entries();
   arenaStart_ = state_->arena.range().start;

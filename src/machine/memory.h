@@ -35,7 +35,12 @@ class Memory {
 public:
   static constexpr unsigned pageBits = 12;
   static constexpr uint64_t pageBytes = uint64_t{1} << pageBits;
+#ifdef __SANITIZE_THREAD__
+  /// ThreadSanitizer may leave 512 GiB for all mappings, and the table takes half of that.
+  static constexpr uint64_t arenaBytes = uint64_t{1} << 36;
+#else
   static constexpr uint64_t arenaBytes = uint64_t{1} << 40;
+#endif
   static constexpr unsigned addressBits = 47;    ///< The table covers addresses below 2^47.
   static constexpr size_t regionBytes = 2 << 20; ///< The unit in which the arena is mapped.
 

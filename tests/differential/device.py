@@ -1,6 +1,7 @@
 """Runs kernels on whatever libcuda.so.1 is, in a process that a fault is free to end."""
 
 import ctypes
+import os
 import pickle
 import subprocess
 import sys
@@ -15,6 +16,7 @@ ENTRY = ".visible .entry compared(.param .u64 input, .param .u64 output, .param 
 MOST_OUTPUT = 1 << 20
 PATIENCE = 120  # Seconds. Every kernel is short, but a compiler may never end.
 OPTIMISATION_LEVEL = 7  # A CUjit_option.
+SANITIZER_STATUS = 66  # With which the test presets have a sanitizer end a process.
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,17 @@ class Launch:
     optimised: bool = True
 
 
+def for_sanitizer() -> list[str]:
+    """What starts Python, if Heddle was built with one. It must see Python's own memory too."""
+    preload = os.environ.get("HEDDLE_TEST_PRELOAD")
+    return ["env", f"LD_PRELOAD={preload}", "PYTHONMALLOC=malloc"] if preload else []
+
+
 class Device:
     """`launcher` is `heddle run ...`, or nothing for the real GPU."""
 
     def __init__(self, launcher: list[str]) -> None:
-        self.command = [*launcher, sys.executable, __file__]
+        self.command = [*launcher, *for_sanitizer(), sys.executable, __file__]
         self.process: subprocess.Popen[bytes] | None = None
 
     def run(self, launch: Launch) -> bytes | str:
@@ -57,9 +65,12 @@ class Device:
         return result
 
     def close(self) -> None:
-        if self.process:
-            self.process.communicate()
-        self.process = None
+        """A leak is found only now, when every result has been given."""
+        process, self.process = self.process, None
+        if process:
+            process.communicate()
+            if process.returncode == SANITIZER_STATUS:
+                raise RuntimeError("a sanitizer has reported a mistake")
 
 
 class Driver:

@@ -138,8 +138,8 @@ TEST_F(Process, OutputThatNobodyWaitedForIsMentioned) {
     void* flag = nullptr;
     cuMemAllocHost(&flag, 4);
     launch("greet");
-    cuMemsetD32Async(addressOf(flag), 1, 1, nullptr);
-    while (*static_cast<volatile int*>(flag) == 0) std::this_thread::yield();
+    cuStreamWriteValue32(nullptr, addressOf(flag), 1, 0);
+    while (std::atomic_ref(*static_cast<unsigned*>(flag)) == 0) std::this_thread::yield();
     std::exit(0);
   };
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "without synchronising");
