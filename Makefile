@@ -1,10 +1,11 @@
 # Short names for the everyday commands; docs/building.md describes them. CMake does the building.
 
 JOBS ?= $(shell nproc)
+SANITIZERS ?= asan tsan
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all configure setup demo test test-clients test-gpu test-packages fuzz lint format bench \
-  soak bundle deb wheel clean
+.PHONY: all configure setup demo test test-clients test-gpu test-packages test-sanitizers fuzz lint \
+  format bench soak bundle deb wheel clean
 .NOTPARALLEL:
 
 all: configure
@@ -34,6 +35,13 @@ test-gpu: setup-test all
 
 test-packages: setup-test setup-packages all
 	pytest-3 -q -p no:cacheprovider --wheels tests/e2e/test_packages.py $(ARGS)
+
+test-sanitizers: setup-test
+	set -e; for preset in $(SANITIZERS); do \
+	  cmake --preset $$preset --log-level=WARNING; \
+	  cmake --build --preset $$preset --parallel $(JOBS); \
+	  ctest --preset $$preset --parallel $(JOBS) $(ARGS); \
+	done
 
 fuzz: setup-fuzz
 	cmake --preset fuzz --log-level=WARNING

@@ -53,6 +53,11 @@ foreach(header cublas_v2.h cufft.h curand.h cusparse.h cusolverDn.h)
   endif()
 endforeach()
 
+# A caller in C may pass any number as an enum, and the libraries must look at it to refuse it.
+if(HEDDLE_SANITIZERS MATCHES undefined)
+  target_compile_options(heddle_toolkit_headers INTERFACE -fno-sanitize=enum)
+endif()
+
 foreach(folder openblas common products cublaslt cublas nvblas cufft curand cusparse cusolver)
   add_subdirectory(${folder})
 endforeach()
