@@ -99,8 +99,12 @@ TEST_F(Contexts, AFaultSticksToItsOwnContextOnly) {
 
 TEST_F(Contexts, AChildForkedAfterInitialisationIsToldWhy) {
   GTEST_FLAG_SET(death_test_style, "fast");
-  EXPECT_EXIT(std::exit(cuInit(0) * 10 + cuCtxSynchronize()), testing::ExitedWithCode(33),
-              "forked");
+#ifdef __SANITIZE_ADDRESS__
+  const auto leave = std::_Exit; // What the parent's other threads hold would count as leaked.
+#else
+  const auto leave = std::exit;
+#endif
+  EXPECT_EXIT(leave(cuInit(0) * 10 + cuCtxSynchronize()), testing::ExitedWithCode(33), "forked");
 }
 
 /// These run in a fresh process.
