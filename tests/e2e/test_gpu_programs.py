@@ -5,7 +5,10 @@ from gpu_support import REAL, Gpu
 from test_programs import DELIBERATE, PROGRAMS, assert_prints_what_it_should, compiled
 
 # The stand-in runs each probe on the CPU, so it gets a few programs of different kinds.
-SAMPLE = {"core_calls", "core_printf", "core_symbols", "isa_warp_collectives", "runtime_graphs"}
+SAMPLE = {
+    *("core_calls", "core_printf", "core_symbols", "isa_warp_collectives"),
+    *("runtime_graphs", "runtime_launch_rules"),
+}
 CASES = [
     pytest.param(source, driver, id=f"{source.stem}-{driver}", marks=marks)
     for source in PROGRAMS
@@ -41,6 +44,8 @@ def test_checking_it_raises_no_false_alarm(gpu, nvcc, source):
     kinds = {error["kind"] for error in checked.errors} - {"leak"}
     if source.stem not in CHANGED_BY_CHECKING:
         assert_prints_as_without_a_tool(gpu, command, source, checked)
+    if source.stem == "runtime_refusals":  # Its write to a read-only page is not seen coming.
+        kinds.discard("fault")
     assert kinds <= DELIBERATE.get(source.stem, set()), checked.stderr
     assert gpu.real or checked.report["launches"] > 0
 

@@ -60,6 +60,7 @@ std::optional<Demand> demandOf(const Launch& launch, const Kernel& kernel, const
 
   constexpr uint64_t portableCluster = 8;
   const uint64_t cluster = kernel.clusterOf(launch).value_or(Dim3{}).volume();
+  if (cluster == 0) return std::nullopt;
   if (!launch.isCooperative() && !mayWait && cluster <= portableCluster) return demand;
 
   const uint32_t held = residentBlocks(kernel.function, demand.threads, demand.dynamicSharedBytes);
