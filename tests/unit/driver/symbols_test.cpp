@@ -10,7 +10,7 @@ void* lookUp(const char* name, int version, cuuint64_t flags = 0) {
 }
 
 TEST(Symbols, EveryDocumentedOneIsExportedAndNothingElse) {
-  EXPECT_EQ(listedSymbols().size(), 648U); // Two are NVTX's, and nine are Heddle's own.
+  EXPECT_EQ(listedSymbols().size(), 649U); // Two are NVTX's, and ten are Heddle's own.
   for (const std::string& name : listedSymbols())
     EXPECT_NE(dlsym(RTLD_DEFAULT, name.c_str()), nullptr) << name;
   EXPECT_EQ(dlsym(RTLD_DEFAULT, "_ZN6heddle6driver6Driver3getEv"), nullptr);
