@@ -83,6 +83,7 @@ void virtualMemory() {
   show("access to a part", cuMemSetAccess(range, granule, &access, 1));
   CHECK(cuMemSetAccess(range, 3 * granule, &access, 1));
   show("copy across mappings", cuMemcpyHtoD(range + 2 * granule - 4, &bytes, 8));
+  finish(); // The copy may still be under way, and unmapping does not wait for it.
   cuMemGetAddressRange(&start, &bytes, range + 2 * granule + 8);
   std::printf("address range %lld %zu\n", i64(start - range), bytes);
   cuPointerGetAttribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, range + 2 * granule);
