@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "ir/graph.h"
 
+#include <cmath>
 #include <thread>
 
 namespace heddle::machine {
@@ -21,7 +22,7 @@ constexpr double secondsPerCallAndBuffer = 2e-6;
 // many places nest loops by the hundred.
 constexpr double secondsPerBlockAndLoop = 1e-5;
 // Each yield is another way into its loop, and LLVM is slow on a kernel with dozens, as GCC's
-// OpenMP runtime gives.
+// OpenMP runtime gives: its 37 take twelve times as long, and the 18 of CUB's scan hardly longer.
 constexpr double manyYields = 16;
 // One operation for a warp, as a mean over arithmetic and memory.
 constexpr double secondsToInterpret = 15e-9;
@@ -47,7 +48,7 @@ TieredCode::TieredCode(const Interpreter& interpreter, Dim3 block, Tier tier,
   });
   compileSeconds_ += calls * buffers * secondsPerCallAndBuffer;
   mayYield_ = yields != 0;
-  compileSeconds_ *= yields > manyYields ? yields / 2 : 1;
+  compileSeconds_ *= std::max(1.0, std::pow(yields / manyYields, 3));
   double analysis = 0;
   for (const ir::Loop loop : ir::findLoops(function))
     analysis += secondsPerBlockAndLoop * (loop.latch - loop.header);
