@@ -25,7 +25,7 @@ std::vector<std::string> scripts() {
 }
 
 // A Python string may spell one backslash as two.
-Lines linesOf(std::string text) {
+Lines linesToMatch(std::string text) {
   std::erase(text, '\\');
   return split(text, '\n');
 }
@@ -42,7 +42,7 @@ std::optional<SourceStart> matchAt(std::span<const std::string> script, const Li
 }
 
 std::optional<SourceStart> findIn(const std::string& file, const Lines& source) {
-  const Lines script = linesOf(readFile(file).value_or(""));
+  const Lines script = linesToMatch(readFile(file).value_or(""));
   std::optional<SourceStart> found;
   for (size_t first = 0; first + source.size() <= script.size(); ++first) {
     const auto start = matchAt(std::span(script).subspan(first), source);
@@ -57,7 +57,7 @@ std::optional<SourceStart> findIn(const std::string& file, const Lines& source) 
 } // namespace
 
 std::optional<SourceStart> findInScripts(std::string_view source) {
-  const Lines lines = linesOf(std::string(source));
+  const Lines lines = linesToMatch(std::string(source));
   for (const std::string& file : scripts())
     if (auto start = findIn(file, lines)) return start;
   return std::nullopt;
@@ -68,7 +68,7 @@ std::optional<SourceStart> findInScripts(std::string_view source) {
 unsigned heddleFindInScriptV1(const char* file, const char* source) {
   using namespace heddle::clients;
   try {
-    const auto start = findIn(file, linesOf(source));
+    const auto start = findIn(file, linesToMatch(source));
     return start ? start->lines + 1 : 0;
   } catch (const std::exception&) { // The hook then keeps a copy of the source.
     return 0;

@@ -1,19 +1,15 @@
 #include "libraries/nvblas/configuration.h"
 
 #include "base/log.h"
+#include "base/spelling.h"
+#include "base/text.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 namespace heddle::libraries::nvblas {
 namespace {
-
-std::string lowerCase(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char each) { return std::tolower(each); });
-  return text;
-}
 
 bool readDevices(Configuration& configuration, std::istream& values) {
   for (std::string word; values >> word;) {
@@ -65,7 +61,7 @@ Configuration Configuration::read() {
   Configuration configuration;
   int number = 1;
   for (std::string line; std::getline(file, line); ++number) {
-    if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3); // A byte-order mark.
+    if (number == 1 && line.starts_with(byteOrderMark)) line.erase(0, byteOrderMark.size());
     std::istringstream words(line.substr(0, line.find('#')));
     if (std::string keyword; words >> keyword && !apply(configuration, keyword, words))
       logWarning(path + ":" + std::to_string(number) + ": NVBLAS ignores `" + printable(line) +
