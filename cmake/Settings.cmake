@@ -21,7 +21,11 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 # Contraction would change the bits that the interpreter computes.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers -Werror)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
+# A warning that is new since GCC 12, which CI uses, should not stop a user's `pip install`.
+if(NOT SKBUILD OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Werror)
+endif()
 
 set(HEDDLE_SANITIZERS "" CACHE STRING "What to give -fsanitize=, such as address,undefined")
 if(HEDDLE_SANITIZERS)

@@ -18,9 +18,11 @@ fs::path followLink(const fs::path& program) {
 
 } // namespace
 
+bool toolkitsAreHidden() { return environmentValue("HEDDLE_TOOLKIT") == "none"; }
+
 std::vector<fs::path> toolkitPrograms(std::string_view name, const fs::path& ownToolkit) {
   std::vector<fs::path> programs;
-  if (environmentValue("HEDDLE_TOOLKIT") == "none") return programs;
+  if (toolkitsAreHidden()) return programs;
   const auto consider = [&](const fs::path& file) {
     if (!isExecutableFile(file)) return;
     fs::path program = followLink(file);

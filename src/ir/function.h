@@ -104,6 +104,12 @@ public:
 
   const Inst& terminator(BlockId block) const { return insts[blocks[block].body.back()]; }
 
+  /// The instruction whose operands a value of block `home` is made from: its own, or for a
+  /// Received the terminator before it.
+  const Inst& makerOf(Value value, BlockId home) const {
+    return insts[value].op == Op::Received ? terminator(home - 1) : insts[value];
+  }
+
   /// Whether a block of an ordered function ends in the Jump back to the start of a loop.
   bool isLatch(BlockId block) const {
     return blocks[block].successors.size() == 1 && blocks[block].successors[0] <= block;

@@ -46,6 +46,12 @@ enum class MatrixOp : uint8_t {
   BeginWarpgroups, ///< Clears the counters at `warpgroupCounters`.
 };
 
+/// How many of a Call's first operands say where in memory it goes.
+constexpr unsigned placeOperands(MatrixOp op) {
+  if (op == MatrixOp::LoadFragment || op == MatrixOp::StoreFragment) return 2;
+  return op == MatrixOp::LoadRows || op == MatrixOp::StoreRows ? 1 : 0;
+}
+
 struct ProductForm {
   MatrixOp op = MatrixOp::Multiply;
   MatrixType a{}, b{}, sum{};

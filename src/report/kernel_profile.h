@@ -34,7 +34,7 @@ struct WarpPicture {
   bool writes = false;
   uint32_t bytes = 0; ///< For each lane.
   uint32_t lanes = 0; ///< A bit for each active one.
-  /// From the lowest multiple of 256 among the addresses, so that they keep their alignment.
+  /// From the lowest multiple of 128 among the addresses, so that they keep their alignment.
   std::array<uint64_t, 32> offsets{};
   uint32_t cost = 0, leastCost = 0; ///< In sectors or wavefronts.
 };

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/toolkit.h"
 #include "toolchain/compilers.h"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ std::vector<fs::path> usualPlaces() {
   addPrefix(environmentValue("CONDA_PREFIX"));
   if (const fs::path home = environmentValue("HOME"); !home.empty()) addPackagesOf(home / ".local");
   addPackagesOf("/usr/local");
-  if (environmentValue("HEDDLE_TOOLKIT") == "none") return places;
+  if (toolkitsAreHidden()) return places;
   addPrefix(environmentValue("CUDA_HOME"));
   addPrefix("/usr/local/cuda");
   addPrefix(headerFolder().parent_path() / "cuda");

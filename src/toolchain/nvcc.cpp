@@ -27,7 +27,7 @@ std::vector<fs::path> nvccCandidates(const fs::path& ownToolkit) {
 }
 
 Nvcc chooseNvcc(const std::vector<fs::path>& candidates) {
-  if (candidates.empty() && environmentValue("HEDDLE_TOOLKIT") == "none")
+  if (candidates.empty() && toolkitsAreHidden())
     fail(ErrorKind::InvalidInput, "found no nvcc, since HEDDLE_TOOLKIT=none hides it");
   std::string others;
   for (const fs::path& path : candidates) {

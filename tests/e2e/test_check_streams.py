@@ -72,6 +72,7 @@ def test_twin(heddle, streams, case):
     "case",
     [
         "rarerSystemCalls",
+        "batchesOfMessages",
         "alternateBytes",
         "atomicsInTwoStreams",
         "kernelsPassFlag",

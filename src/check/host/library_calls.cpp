@@ -78,38 +78,69 @@ size_t bufferedAndFortified(void* start, size_t room, size_t size, size_t count,
   return done;
 }
 
-template <class Void, class Call> ssize_t inParts(const iovec* list, size_t count, Call call) {
-  const auto parts = std::span(list, list != nullptr && count <= IOV_MAX ? count : 0);
-  if (std::ranges::none_of(parts,
-                           [](iovec part) { return current.load()->mayHold(part.iov_base); }))
-    return call(list);
-  std::vector<Buffer<Void>> buffers;
-  std::vector<iovec> open;
-  for (const auto& [start, bytes] : parts)
-    open.push_back({const_cast<void*>(buffers.emplace_back(start, bytes).get()), bytes});
-  const ssize_t result = call(open.data());
-  size_t left = std::max<ssize_t>(result, 0);
-  for (size_t i = 0; i < count; left -= std::min(left, parts[i++].iov_len)) buffers[i].used(left);
-  return result;
-}
+/// The buffers of one scattering or gathering call.
+template <class Void> class Parts {
+public:
+  Parts(const iovec* list, size_t count) : given_(list) {
+    const auto parts = std::span(list, list != nullptr && count <= IOV_MAX ? count : 0);
+    if (std::ranges::none_of(parts,
+                             [](iovec part) { return current.load()->mayHold(part.iov_base); }))
+      return;
+    for (const auto& [start, bytes] : parts)
+      open_.push_back({const_cast<void*>(buffers_.emplace_back(start, bytes).get()), bytes});
+  }
+
+  bool areUnwatched() const { return open_.empty(); }
+  iovec* get() { return areUnwatched() ? const_cast<iovec*>(given_) : open_.data(); }
+  ssize_t finish(ssize_t result) const {
+    size_t left = std::max<ssize_t>(result, 0);
+    for (size_t i = 0; i < open_.size(); left -= std::min(left, open_[i++].iov_len))
+      buffers_[i].used(left);
+    return result;
+  }
+
+private:
+  const iovec* given_;
+  std::vector<Buffer<Void>> buffers_;
+  std::vector<iovec> open_;
+};
 
 template <auto real, class Void, class... Rest>
 ssize_t scattered(int file, const iovec* list, int count, Rest... rest) {
-  return inParts<Void>(list, count,
-                       [&](const iovec* open) { return real(file, open, count, rest...); });
+  Parts<Void> parts(list, count);
+  return parts.finish(real(file, parts.get(), count, rest...));
 }
 
 template <auto real, class Void, class Message>
 ssize_t message(int file, Message* given, int flags) {
   if (given == nullptr) return real(file, given, flags);
-  return inParts<Void>(given->msg_iov, given->msg_iovlen, [&](const iovec* open) {
-    msghdr changed = *given;
-    changed.msg_iov = const_cast<iovec*>(open);
-    const ssize_t result = real(file, &changed, flags);
-    changed.msg_iov = given->msg_iov;
-    if constexpr (!std::is_const_v<Message>) *given = changed;
-    return result;
-  });
+  Parts<Void> parts(given->msg_iov, given->msg_iovlen);
+  msghdr changed = *given;
+  changed.msg_iov = parts.get();
+  const ssize_t result = real(file, &changed, flags);
+  changed.msg_iov = given->msg_iov;
+  if constexpr (!std::is_const_v<Message>) *given = changed;
+  return parts.finish(result);
+}
+
+/// Opens the parts of every message for one call, which returns how many messages it moved.
+template <auto real, class Void, class... Rest>
+int messages(int file, mmsghdr* given, unsigned count, int flags, Rest... rest) {
+  const auto all = std::span(given, given != nullptr ? std::min<unsigned>(count, IOV_MAX) : 0);
+  std::vector<mmsghdr> changed(all.begin(), all.end());
+  std::vector<Parts<Void>> parts;
+  parts.reserve(all.size());
+  for (mmsghdr& each : changed)
+    each.msg_hdr.msg_iov = parts.emplace_back(each.msg_hdr.msg_iov, each.msg_hdr.msg_iovlen).get();
+  if (std::ranges::all_of(parts, &Parts<Void>::areUnwatched))
+    return real(file, given, count, flags, rest...);
+  const int done = real(file, changed.data(), static_cast<unsigned>(all.size()), flags, rest...);
+  for (int i = 0; i < done; ++i) {
+    parts[i].finish(changed[i].msg_len);
+    changed[i].msg_hdr.msg_iov = all[i].msg_hdr.msg_iov;
+    all[i] = changed[i];
+  }
+  return done;
 }
 
 // These are judged first, as a kernel may be waiting for what they write. If a page is closed
@@ -167,6 +198,8 @@ void replace(WatchedBuffers& buffers, bool withCopies) {
       by("pwritev64v2", scattered<pwritev2, Out, off_t, int>),
       by("recvmsg", message<recvmsg, In, msghdr>),
       by("sendmsg", message<sendmsg, Out, const msghdr>),
+      by("recvmmsg", messages<recvmmsg, In, timespec*>),
+      by("sendmmsg", messages<sendmmsg, Out>),
       by("fread", buffered<fread, In>),
       by("fread_unlocked", buffered<fread_unlocked, In>),
       by("__fread_chk", bufferedAndFortified<fortifiedFread>),

@@ -22,9 +22,7 @@ std::vector<bool> ancestry(const ir::Function& function, std::vector<Value> work
     work.pop_back();
     if (found[value] || is(function[value].op, ir::Leaf)) continue;
     found[value] = true;
-    const ir::Inst& inst = function[value].op == Op::Received
-                               ? function.terminator(homes[value] - 1)
-                               : function[value];
+    const ir::Inst& inst = function.makerOf(value, homes[value]);
     if (!ir::isAccess(inst.op)) work.insert(work.end(), inst.operands.begin(), inst.operands.end());
   }
   return found;

@@ -16,9 +16,8 @@ public:
   explicit Flow(const ir::Function& function)
       : function_(function), homes_(function.homes()), users_(function.insts.size()) {
     function.forEach([&](BlockId block, Value value) {
-      const ir::Inst& inst =
-          function[value].op == Op::Received ? function.terminator(block - 1) : function[value];
-      for (const Value operand : inst.operands) users_[operand].push_back(value);
+      for (const Value operand : function.makerOf(value, block).operands)
+        users_[operand].push_back(value);
     });
   }
 

@@ -329,6 +329,21 @@ CASE(rarerSystemCalls) {
   expect(send(ends[0], part.iov_base, 64, 0) == 64);
   expect(__recvfrom_chk(ends[1], part.iov_base, 64, 64, 0, nullptr, nullptr) == 64);
 }
+CASE(batchesOfMessages) {
+  int ends[2];
+  socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
+  int* idle = pinned + n / 2;
+  idle[0] = 7, idle[1] = 8, idle[2] = 9;
+  produce<<<1, n / 2, 0, a>>>(pinned);
+  int own = 0;
+  iovec parts[] = {{idle, 4}, {idle + 1, 8}, {&own, 4}, {idle + 4, 64}};
+  mmsghdr batch[4] = {};
+  for (int i = 0; i < 4; ++i) batch[i].msg_hdr = {.msg_iov = &parts[i], .msg_iovlen = 1};
+  expect(sendmmsg(ends[0], batch, 2, 0) == 2);
+  expect(recvmmsg(ends[1], batch + 2, 2, MSG_DONTWAIT, nullptr) == 2);
+  expect(batch[1].msg_len == 8 && batch[3].msg_len == 8 && batch[3].msg_hdr.msg_iov == &parts[3]);
+  expect(own == 7 && idle[4] == 8 && idle[5] == 9);
+}
 CASE(alternateBytes) {
   strided<<<1, n, 0, a>>>(reinterpret_cast<char*>(managed));
   strided<<<1, n / 2, 0, b>>>(reinterpret_cast<char*>(managed) + 1);

@@ -70,11 +70,7 @@ size_t steeringOperands(const ir::Inst& inst) {
     return 1;
   if (inst.op == Op::Barrier) return std::min<size_t>(inst.operands.size(), 2);
   if (calls(inst, Service::Async)) return inst.operands.size();
-  if (!calls(inst, Service::Matrix)) return 0;
-  using enum ir::MatrixOp;
-  const auto op = inst.optionsAs<ir::MatrixOp>();
-  if (op == LoadFragment || op == StoreFragment) return 2;
-  return op == LoadRows || op == StoreRows ? 1 : 0;
+  return calls(inst, Service::Matrix) ? ir::placeOperands(inst.optionsAs<ir::MatrixOp>()) : 0;
 }
 
 /// A value that goes through shared or local memory is taken to come from any write there.
@@ -87,9 +83,7 @@ std::vector<bool> findSlice(const ir::Function& function, const std::vector<Use>
       work.pop_back();
       if (slice[value]) continue;
       slice[value] = true;
-      const ir::Inst& inst = function[value].op == Op::Received
-                                 ? function.terminator(homes[value] - 1)
-                                 : function[value];
+      const ir::Inst& inst = function.makerOf(value, homes[value]);
       work.insert(work.end(), inst.operands.begin(), inst.operands.end());
     }
   };

@@ -12,13 +12,8 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-/// The operands of a matrix instruction that say where in memory it goes: an address, and for a
-/// fragment the stride of its rows.
 std::span<const Value> placeOfMatrix(const ir::Inst& call) {
-  using enum ir::MatrixOp;
-  const auto op = call.optionsAs<ir::MatrixOp>();
-  if (op == LoadFragment || op == StoreFragment) return std::span(call.operands).first(2);
-  return std::span(call.operands).first(op == LoadRows || op == StoreRows ? 1 : 0);
+  return std::span(call.operands).first(ir::placeOperands(call.optionsAs<ir::MatrixOp>()));
 }
 
 bool followsData(const ir::Function& function) {
@@ -69,8 +64,7 @@ std::vector<bool> findDependents(const ir::Function& function, bool (*isSource)(
   for (Value value = 0; value < depends.size(); ++value) depends[value] = isSource(function[value]);
   for (bool changed = true; std::exchange(changed, false);)
     function.forEach([&](ir::BlockId id, Value value) {
-      const ir::Inst& inst =
-          function[value].op == Op::Received ? function.terminator(id - 1) : function[value];
+      const ir::Inst& inst = function.makerOf(value, id);
       if (!depends[value] &&
           std::ranges::any_of(inst.operands, [&](Value operand) { return depends[operand]; }))
         depends[value] = changed = true;
