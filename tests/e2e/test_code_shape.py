@@ -73,6 +73,16 @@ def test_the_steps_of_an_unrolled_loop_share_a_check(inspect):
     assert inspect("plan", "spmv", "spmv", "256").count("Load.global.v4.i32") == 2
 
 
+def test_a_single_thread_prefetches_along_its_rows(inspect):
+    assert inspect("llvm", "spmv", "spmv", "256").count("call void @llvm.prefetch") == 2
+
+
+def test_gangs_read_their_common_tile_once(inspect):
+    blocks = inspect("llvm", "matmul", "matmul", "16,16").split("\n\n")
+    (products,) = [block for block in blocks if "llvm.fma" in block]
+    assert len(re.findall(r"= load <\d+ x", products)) == 1  # The gang's own sum.
+
+
 def test_gangs_take_turns_only_at_loops_that_stride(inspect):
     assert "relay" in inspect("plan", "idioms/grid_stride", "saxpy", "256")
     assert "relay" not in inspect("plan", "nbody", "accelerat", "256")

@@ -2,6 +2,7 @@
 #include "jit/emit/emit.h"
 
 #include "base/bits.h"
+#include "jit/emit/areas.h"
 #include "jit/emit/control.h"
 
 #include <llvm/IR/Module.h>
@@ -147,6 +148,7 @@ llvm::Function& emitKernel(llvm::Module& module, const char* name, const Plan& p
     BlockLoops(gang).emit();
   else
     emitOneWarp(gang);
+  separateAreas(gang);
   gang.finishPrologue(start);
   return gang.code;
 }

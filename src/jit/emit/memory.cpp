@@ -96,12 +96,16 @@ private:
   /// it loses even one while a block works in shared memory. The threads that come next will read
   /// on along each of them.
   void prefetchAhead(const Pointers& pointers) {
+    constexpr uint64_t least = 256;
+    // A single thread that takes several neighbours in each pass is going along a row by itself.
+    if (g_.width == 1 && g_.inLoop && ir::isJoined(inst_))
+      return prefetch(g_.at(pointers.base, 2 * least), 1);
     if (!site_.isRow()) return;
     const Dim3 block = g_.plan.block;
     const bool hasRows = block.y * block.z > 1;
-    constexpr uint64_t least = 256;
+    const uint64_t span = site_.stride * g_.width;
     const uint64_t twoRows = 2 * site_.stride * block.x;
-    prefetch(g_.at(pointers.base, hasRows || !g_.inLoop ? std::max(twoRows, least) : least));
+    prefetch(g_.at(pointers.base, hasRows || !g_.inLoop ? std::max(twoRows, least) : least), span);
     if (!g_.inLoop || g_.inRelay || hasRows) return;
     // A grid-stride loop will jump again as far as it just did.
     constexpr uint64_t passesAhead = 8;
@@ -109,11 +113,11 @@ private:
           *now = g_.CreatePtrToInt(pointers.base, g_.getInt64Ty());
     Value* step = g_.CreateSub(now, g_.CreateLoad(g_.getInt64Ty(), last));
     g_.CreateStore(now, last);
-    prefetch(g_.at(pointers.base, g_.CreateMul(step, g_.getInt64(passesAhead))));
+    prefetch(g_.at(pointers.base, g_.CreateMul(step, g_.getInt64(passesAhead))), span);
   }
 
-  void prefetch(Value* start) {
-    for (uint64_t line = 0; line < site_.stride * g_.width; line += 64)
+  void prefetch(Value* start, uint64_t bytes) {
+    for (uint64_t line = 0; line < bytes; line += 64)
       g_.CreateIntrinsic(llvm::Intrinsic::prefetch, {g_.getPtrTy()},
                          {g_.at(start, line), g_.getInt32(0), g_.getInt32(3), g_.getInt32(1)});
   }

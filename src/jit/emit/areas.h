@@ -1,0 +1,12 @@
+// Tells LLVM that shared memory and the frames of registers never overlap. A loop over a block's
+// gangs can then read a tile that they have in common once, before it starts.
+#pragma once
+
+#include "jit/emit/gang.h"
+
+namespace heddle::jit {
+
+/// Marks the finished code's loads and stores. One that may be in either area stays unmarked.
+void separateAreas(Gang& gang);
+
+} // namespace heddle::jit
