@@ -3,6 +3,7 @@
 #include "base/atomic_write.h"
 #include "base/error.h"
 #include "base/process.h"
+#include "toolchain/header_search.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -18,8 +19,10 @@ using cache::digest;
 
 constexpr const char* startMarker = ".started";
 
-std::optional<std::string> digestOfFiles(const std::vector<fs::path>& files) {
+std::optional<std::string> digestOfFiles(const std::vector<fs::path>& files,
+                                         const std::vector<fs::path>& namesakes) {
   std::string all;
+  for (const fs::path& file : namesakes) all += file.native() + '\0';
   for (const fs::path& file : files) {
     const auto contents = readFile(file);
     if (!contents) return std::nullopt;
@@ -53,8 +56,10 @@ bool holdIfWhole(const fs::path& program) {
 
 } // namespace
 
-BuildCache::BuildCache(const fs::path& root, std::string_view recipe)
-    : store_(root, cache::programs), folder_(store_.folder()), recipe_(recipe) {
+BuildCache::BuildCache(const fs::path& root, std::string_view recipe,
+                       std::vector<fs::path> searched)
+    : store_(root, cache::programs), folder_(store_.folder()), recipe_(recipe),
+      searched_(std::move(searched)) {
   if (forbidsPrograms(folder_))
     fail(ErrorKind::System, "{} is on a file system that runs no programs", folder_.native());
 }
@@ -63,7 +68,8 @@ std::optional<fs::path> BuildCache::find(const fs::path& name) const {
   const auto list = store_.find("inputs " + recipe_);
   if (!list) return std::nullopt;
   const std::vector<std::string> names = split(*list, '\0');
-  const auto inputs = digestOfFiles({names.begin(), names.end() - 1});
+  const std::vector<fs::path> files(names.begin(), names.end() - 1);
+  const auto inputs = digestOfFiles(files, namesakesOf(files, searched_));
   const auto build = inputs ? store_.find(*inputs + recipe_) : std::nullopt;
   if (!build || !holdIfWhole(folder_ / *build / name)) return std::nullopt;
   return folder_ / *build / name;
@@ -85,11 +91,14 @@ TemporaryFolder BuildCache::startBuild() const {
 
 std::optional<fs::path> BuildCache::keep(const fs::path& program,
                                          const std::vector<fs::path>& inputs) const {
-  const auto state = digestOfFiles(inputs);
+  const std::vector<fs::path> namesakes = namesakesOf(inputs, searched_);
+  const auto state = digestOfFiles(inputs, namesakes);
   const auto contents = readFile(program);
   const auto started = changeTime(program.parent_path() / startMarker);
   const auto changed = [&](const fs::path& input) { return changeTime(input) > started; };
-  if (!state || !contents || std::ranges::any_of(inputs, changed)) return std::nullopt;
+  if (!state || !contents || std::ranges::any_of(inputs, changed) ||
+      std::ranges::any_of(namesakes, changed))
+    return std::nullopt;
 
   const std::string build = digest(*contents);
   fs::path kept = folder_ / build / program.filename();

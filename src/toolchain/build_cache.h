@@ -1,7 +1,8 @@
 // Keeps compiled programs under the contents of every file that went into them.
 //
 // One entry gives the files that a recipe (compiler, flags, source path) last read. Another gives,
-// for the recipe and those files' contents, the digest of the program, which names its folder.
+// for the recipe, those files' contents and the paths of their namesakes, the digest of the
+// program, which names its folder.
 #pragma once
 
 #include "base/cache/store.h"
@@ -19,8 +20,10 @@ namespace heddle::toolchain {
 /// A program that it gives stays until this process, and all that it starts, have ended.
 class BuildCache {
 public:
-  /// Throws Error{System} if the cache cannot be used.
-  BuildCache(const std::filesystem::path& root, std::string_view recipe);
+  /// `searched` is where the recipe looks for files. Throws Error{System} if the cache cannot be
+  /// used.
+  BuildCache(const std::filesystem::path& root, std::string_view recipe,
+             std::vector<std::filesystem::path> searched = {});
 
   /// The program of that name, if it is whole and its inputs are as they were.
   std::optional<std::filesystem::path> find(const std::filesystem::path& name) const;
@@ -41,6 +44,7 @@ private:
   cache::Store store_;
   std::filesystem::path folder_;
   std::string recipe_;
+  std::vector<std::filesystem::path> searched_;
 };
 
 } // namespace heddle::toolchain

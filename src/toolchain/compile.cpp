@@ -10,7 +10,7 @@
 #include "toolchain/cc/clang_options.h"
 #include "toolchain/compilers.h"
 #include "toolchain/directives.h"
-#include "toolchain/linked_files.h"
+#include "toolchain/flagged_files.h"
 #include "toolchain/mpi_flags.h"
 
 #include <algorithm>
@@ -243,7 +243,7 @@ Program compile(const CompileRequest& request) {
 
   const std::optional<BuildCache> cache = tryCache([&]() -> std::optional<BuildCache> {
     if (!request.cache) return std::nullopt;
-    return BuildCache(*request.cache, key);
+    return BuildCache(*request.cache, key, searchedFolders(request.flags));
   });
   // One rank compiles for all, but for Fortran, which is never kept.
   const FolderLock turn = cache && thisRank() && gccFor(request.source) != "gfortran"

@@ -85,6 +85,15 @@ def test_with_the_real_compiler(heddle, tmp_path):
     assert run() == ("2 5 900\n--word\n", True)
 
 
+def test_a_new_header_that_comes_first(heddle, tmp_path):
+    (tmp_path / "app.cu").write_text('#include "sub/value.h"\nint main() { return VALUE; }')
+    for folder in "last", "first", ".":
+        (tmp_path / folder / "sub").mkdir(parents=True)
+    for value, folder in enumerate(["last", "first", "."], 1):
+        (tmp_path / folder / "sub/value.h").write_text(f"#define VALUE {value}")
+        assert heddle("run", "-X-Ifirst", "-X-Ilast", "app.cu", cwd=tmp_path).returncode == value
+
+
 def test_compiler_errors(heddle, tmp_path):
     (tmp_path / "bad.cu").write_text("#error on purpose")
     result = heddle("run", tmp_path / "bad.cu")
@@ -114,6 +123,8 @@ def test_what_makes_it_compile_again(project):
 
     assert compiles()
     assert not compiles("--tier=jit")
+    project.write("other.h", "")
+    assert not compiles()
     project.write("value.h", "1")
     assert not compiles()
     project.write("value.h", "2")

@@ -1,6 +1,6 @@
 // A flag has many spellings, and may be wrapped for another tool. So every word among the flags is
 // tried as a file, as a folder and as a library's name. One too many costs only a compilation.
-#include "toolchain/linked_files.h"
+#include "toolchain/flagged_files.h"
 
 #include "base/files.h"
 #include "base/process.h"
@@ -20,7 +20,8 @@ public:
   void add(const std::string& word) {
     // A macro may name a file that the program itself reads or writes.
     if (word.empty() || word.starts_with("-D") || !all_.insert(word).second) return;
-    if (word.starts_with("-L") || word.starts_with("-l")) add(word.substr(2));
+    for (const std::string_view flag : {"-L", "-l", "-I", "-isystem", "-iquote", "-idirafter"})
+      if (word.starts_with(flag)) add(word.substr(flag.size()));
     if (word.starts_with('@')) addOptionsFile(word.substr(1));
     if (const size_t equals = word.find('='); word.starts_with('-') && equals != std::string::npos)
       addAll({word.substr(0, equals), word.substr(equals + 1)});
@@ -47,15 +48,28 @@ private:
   std::set<std::string> all_, read_;
 };
 
-} // namespace
-
-std::vector<fs::path> linkedFiles(const std::vector<std::string>& flags) {
+Words wordsOf(const std::vector<std::string>& flags) {
   Words words;
   words.addAll(flags);
   for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
     words.addAll(shellWords(environmentValue(variable)));
   words.addAll(split(environmentValue("LIBRARY_PATH"), ':'));
+  return words;
+}
 
+} // namespace
+
+std::vector<fs::path> searchedFolders(const std::vector<std::string>& flags) {
+  Words words = wordsOf(flags);
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
+    words.addAll(split(environmentValue(variable), ':'));
+  // It comes before /usr/include, and is often empty.
+  words.add("/usr/local/include");
+  return {words.all().begin(), words.all().end()};
+}
+
+std::vector<fs::path> linkedFiles(const std::vector<std::string>& flags) {
+  const Words words = wordsOf(flags);
   std::error_code ignored;
   std::vector<fs::path> files(words.all().begin(), words.all().end());
   for (const fs::path folder : words.all()) {
