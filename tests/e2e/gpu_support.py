@@ -75,3 +75,10 @@ class Gpu:
     def profile(self, *arguments, **options):
         """The JSON report of `heddle profile --gpu ARGUMENT...`, which must succeed."""
         return json.loads(profile_json(self.tools, *arguments, **options))
+
+
+@functools.cache
+def has_protection_keys():
+    library = ctypes.CDLL(None)
+    key = library.pkey_alloc(0, 0)
+    return key > 0 and library.pkey_free(key) == 0

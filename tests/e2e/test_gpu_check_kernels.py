@@ -10,6 +10,7 @@ import pytest
 import test_check_bugs
 import test_check_property
 from check_support import PROGRAMS, assert_silent, build, lines_of, marked_bugs, marked_line
+from gpu_support import has_protection_keys
 from test_check_kernels import BY_CHECK, FIELDS, MEMORY, RACES, assert_only
 
 UNSEEN = {
@@ -56,6 +57,9 @@ def test_a_planted_bug_and_its_correction(gpu, command, source):
     checked(gpu, *command(source, True)).assert_clean()
     if marked_bugs(source) and source.stem not in UNSEEN_BUGS | {BY_CHANCE}:
         result = checked(gpu, *command(source, False))
+        if "managed" in source.stem and not result.errors and not has_protection_keys():
+            assert "protection keys" in result.stderr
+            return
         found = {(error["kind"], line) for error in result.errors for line in lines_of(error, None)}
         assert found & set(marked_bugs(source)), result.stderr
 

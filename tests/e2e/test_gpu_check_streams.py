@@ -1,11 +1,10 @@
 """`heddle check --gpu` on the order among streams and the host."""
 
-import ctypes
-import functools
 import signal
 
 import pytest
 from check_support import FINDINGS, PROGRAMS, assert_silent, lines_of, marked_line
+from gpu_support import has_protection_keys
 from test_check_streams import BETWEEN, HOST, KERNELS, RACES, STREAMS
 
 RECORDS = PROGRAMS / "stream_records.cu"
@@ -35,13 +34,6 @@ OWN_RACES = {
 ALL_RACES = {case: (STREAMS, *race) for case, race in RACES.items()} | {
     case: (RECORDS, *race) for case, race in OWN_RACES.items()
 }
-
-
-@functools.cache
-def has_protection_keys():
-    library = ctypes.CDLL(None)
-    key = library.pkey_alloc(0, 0)
-    return key > 0 and library.pkey_free(key) == 0
 
 
 def run(gpu, source, *arguments):
