@@ -32,8 +32,11 @@ endif()
 unset(_heddle_home)
 
 # Sets `result` to a target's file if `word` names a target, now or later, as add_test would.
+# A source file is looked for where add_executable would look.
 function(_heddle_program result word)
-  if(word MATCHES "^[A-Za-z0-9_.+:-]+$")
+  if(word MATCHES "\\.[cC][uU]$" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}")
+    set(word "${CMAKE_CURRENT_SOURCE_DIR}/${word}")
+  elseif(word MATCHES "^[A-Za-z0-9_.+:-]+$")
     set(exists "$<TARGET_EXISTS:${word}>")
     set(word "$<${exists}:$<TARGET_FILE:${word}>>$<$<NOT:${exists}>:${word}>")
   endif()

@@ -16,7 +16,11 @@ from typing import NoReturn
 from workspace import ROOT
 
 FINDINGS_STATUS = 66
-SOURCES = ("CMakeLists.txt", "cmake", "include", "packaging", "python", "scripts", "src")
+SOURCES = (
+    *("CMakeLists.txt", "CMakePresets.json", "Makefile", "cmake", "packaging", "scripts"),
+    *("include", "python", "src"),
+    *("CONTRIBUTING.md", "LICENSE", "README.md", "docs", "examples"),
+)
 
 
 def fail(message: str) -> NoReturn:

@@ -52,6 +52,7 @@ def follow_debian(usr: Path, version: str) -> None:
     (usr / "share/zsh/site-functions").rename(usr / "share/zsh/vendor-completions")
     output("gzip", "-9n", usr / "share/man/man1/heddle.1")
     (usr / DOCUMENTS / "LICENSE").rename(usr / DOCUMENTS / "copyright")
+    (usr / DOCUMENTS / "LICENSE").symlink_to("copyright")  # The README links to it.
     site, python = usr / "lib/python3/dist-packages", usr / HOME / "lib/heddle/python"
     site.mkdir(parents=True)
     links = {"heddle": "heddle", f"heddle_gpu-{version}.dist-info": "heddle_gpu.dist-info"}

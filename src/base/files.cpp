@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <sys/stat.h>
 #include <utility>
 
@@ -14,16 +15,42 @@ namespace heddle {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> readFile(const fs::path& path) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
+namespace {
+
+/// Stops soon after `mostBytes`.
+std::optional<std::string> readAbout(const fs::path& path, size_t mostBytes) {
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
   if (!file) return std::nullopt;
   std::string contents;
   char block[16384];
-  while (const size_t size = std::fread(block, 1, sizeof block, file)) contents.append(block, size);
-  const int error = std::ferror(file) ? errno : 0;
-  std::fclose(file);
+  for (size_t size = sizeof block; size == sizeof block && contents.size() <= mostBytes;) {
+    size = std::fread(block, 1, sizeof block, file.get());
+    contents.append(block, size);
+  }
+  const int error = std::ferror(file.get()) ? errno : 0;
+  file.reset();
   errno = error;
   return error ? std::nullopt : std::optional(std::move(contents));
+}
+
+} // namespace
+
+std::optional<std::string> readFile(const fs::path& path) { return readAbout(path, SIZE_MAX); }
+
+std::string readInput(const fs::path& path, std::string_view what, size_t mostBytes) {
+  std::string why = fmt::format("it is over the limit of {} MiB", mostBytes >> 20);
+  std::error_code hasNoSize;
+  try {
+    if (fs::file_size(path, hasNoSize) <= mostBytes || hasNoSize) {
+      std::optional<std::string> contents = readAbout(path, mostBytes);
+      if (contents && contents->size() <= mostBytes) return std::move(*contents);
+      if (!contents) why = std::strerror(errno);
+    }
+  } catch (const std::bad_alloc&) {
+    why = "it does not fit in memory";
+  }
+  fail(ErrorKind::InvalidInput, "cannot read {} '{}': {}", what, path.native(), why);
 }
 
 void replaceFile(const fs::path& path, std::string_view contents) {

@@ -11,6 +11,10 @@ namespace heddle {
 /// Empty if the file cannot be read; errno then says why.
 std::optional<std::string> readFile(const std::filesystem::path& path);
 
+/// Reads a file that the user named, which may be a pipe. Messages call it `what`, as in "the
+/// baseline". Throws Error{InvalidInput}, also if it has more than `mostBytes`.
+std::string readInput(const std::filesystem::path& path, std::string_view what, size_t mostBytes);
+
 /// Readers see the old contents or the new, never a part. Throws Error{System}.
 void replaceFile(const std::filesystem::path& path, std::string_view contents);
 

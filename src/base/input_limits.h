@@ -29,6 +29,8 @@ constexpr size_t loopDepth = 1024;
 // The user's own files.
 constexpr size_t modelBytes = 1 << 20;
 constexpr size_t modelEntries = 4096;
+constexpr size_t suppressionBytes = 16 << 20;
+constexpr size_t baselineBytes = size_t{4} << 30; ///< A profile lists every launch.
 constexpr size_t jsonDepth = 64;
 
 } // namespace heddle::limit

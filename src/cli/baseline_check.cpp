@@ -2,14 +2,13 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/input_limits.h"
 #include "models/model.h"
 #include "report/profile_writers.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <fmt/format.h>
 
 namespace heddle::cli {
@@ -39,11 +38,8 @@ std::optional<BaselineCheck> BaselineCheck::of(const ProfileOptions& options,
   BaselineCheck check;
   check.file_ = *options.baseline;
   check.tolerance_ = options.tolerance ? parseTolerance(*options.tolerance) : usualTolerance;
-  const std::optional<std::string> text = readFile(check.file_);
-  if (!text)
-    fail(ErrorKind::InvalidInput, "cannot read the baseline '{}': {}", check.file_,
-         std::strerror(errno));
-  check.baseline_ = report::parseBaseline(*text, check.file_);
+  const std::string text = readInput(check.file_, "the baseline", limit::baselineBytes);
+  check.baseline_ = report::parseBaseline(text, check.file_);
 
   std::vector<std::string> names;
   names.reserve(check.baseline_.devices.size());

@@ -1,6 +1,7 @@
 // `heddle check`.
 #include "base/demangle.h"
 #include "base/error.h"
+#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/patterns.h"
 #include "cli/commands.h"
@@ -18,9 +19,7 @@
 #include "report/units.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <fmt/format.h>
 #include <sys/wait.h>
 
@@ -41,11 +40,8 @@ std::optional<std::string> joined(const std::vector<std::string>& values, const 
 std::vector<report::Suppression> readSuppressions(const std::vector<std::string>& files) {
   std::vector<report::Suppression> all;
   for (const std::string& file : files) {
-    const auto text = readFile(file);
-    if (!text)
-      fail(ErrorKind::InvalidInput, "cannot read the suppressions in '{}': {}", file,
-           std::strerror(errno));
-    std::ranges::move(report::parseSuppressions(*text, file), std::back_inserter(all));
+    const std::string text = readInput(file, "the suppressions in", limit::suppressionBytes);
+    std::ranges::move(report::parseSuppressions(text, file), std::back_inserter(all));
   }
   return all;
 }
@@ -135,8 +131,8 @@ int check(const CheckOptions& options) {
   run.settings.folder = gathering.all();
   if (options.run.gpu) run.gpu = job.device().description;
 
-  std::vector<std::string> inputs = options.suppressions;
-  inputs.insert(inputs.end(), {options.run.command[0], job.program()});
+  std::vector<std::string> inputs = job.inputs();
+  std::ranges::copy(options.suppressions, std::back_inserter(inputs));
   report::CheckReport found;
   Outputs outputs({{options.json, [&] { return checkJson(found, run); }},
                    {options.sarif, [&] { return checkSarif(found, run); }}},

@@ -26,6 +26,9 @@ constexpr int notExecutable = 126;
 
 fs::path searchPath(const std::string& name) {
   if (const auto found = findInPath(name)) return *found;
+  if (std::error_code ignored; fs::is_regular_file(name, ignored) && !isExecutableFile(name))
+    cannotRun(notFound, name,
+              "the file here is not a program or a source file; give the program that uses it");
   cannotRun(notFound, name,
             isExecutableFile(name)
                 ? fmt::format("no such command in PATH; write ./{} for the file here", name)

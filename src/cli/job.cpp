@@ -18,6 +18,7 @@
 #include "report/summary.h"
 #include "toolchain/nvcc.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -167,7 +168,11 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
       device_(options.gpu ? realDevice() : virtualDevice()),
       program_(isSource_ ? compileSource(options, device_, hostLines)
                          : toolchain::Program{findExecutable(options.command[0])}),
-      command_(options.command) {
+      command_(options.command), inputs_{program()} {
+  std::ranges::copy_if(command_, std::back_inserter(inputs_), [](const std::string& word) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(word, ignored);
+  });
   checkLoaderReaches(program());
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);

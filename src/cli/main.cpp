@@ -47,6 +47,9 @@ int main(int count, char** words) {
   } catch (const heddle::cli::CannotExecute& error) {
     heddle::logError(error.what());
     return error.status();
+  } catch (const std::bad_alloc&) {
+    heddle::logError("this machine has too little memory for that");
+    return heddle::loader::failureStatus;
   } catch (const std::exception& error) {
     heddle::logError(error.what());
     return heddle::loader::failureStatus;

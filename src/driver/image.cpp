@@ -8,9 +8,11 @@
 #include "driver/driver.h"
 #include "driver/progress.h"
 #include "driver/status.h"
+#include "ptx/source.h"
 
 #include <cstring>
 #include <dlfcn.h>
+#include <fstream>
 
 namespace heddle::driver {
 namespace {
@@ -30,10 +32,7 @@ void answer(const JitOptions& options, Clock::time_point start, std::string_view
     std::memcpy(static_cast<void*>(options.milliseconds), &elapsed, sizeof elapsed);
 }
 
-bool isText(const ptx::Image& image) {
-  const char first = *static_cast<const char*>(image.data);
-  return first == '/' || first == '.' || (first > 0 && first <= ' ');
-}
+bool startsText(int first) { return first == '/' || first == '.' || (first > 0 && first <= ' '); }
 
 ProgramPointer load(ptx::Image image, const models::Model& model, JitOptions options) {
   const Driver* driver = Driver::ifUsable();
@@ -46,7 +45,7 @@ ProgramPointer load(ptx::Image image, const models::Model& model, JitOptions opt
   ProgramPointer program;
   withLogs(options, [&] {
     program = ptx::loadProgram(image, model.target());
-    if (isText(image))
+    if (startsText(*static_cast<const unsigned char*>(image.data)))
       for (const auto& module : program->modules()) checkEarly(*module);
   });
   return program;
@@ -97,11 +96,21 @@ ProgramPointer loadFromMemory(const void* image, const models::Model& model, Jit
   return load({image, std::nullopt, embedded ? owner.dli_fname : "module"}, model, options);
 }
 
-ProgramPointer loadFromFile(const char* path, const models::Model& model, JitOptions options) {
+std::string readImageFile(const char* path) {
   require(path != nullptr);
-  const auto bytes = readFile(path);
+  // Only a fatbin, which has code for many GPUs, may be larger than PTX may.
+  std::error_code hasNoSize;
+  if (const uintmax_t size = std::filesystem::file_size(path, hasNoSize);
+      !hasNoSize && startsText(std::ifstream(path).get()))
+    ptx::Source::checkSize(size, path);
+  std::optional<std::string> bytes = readFile(path);
   require(bytes.has_value(), CUDA_ERROR_FILE_NOT_FOUND);
-  return load({bytes->data(), bytes->size(), path}, model, options);
+  return std::move(bytes).value_or("");
+}
+
+ProgramPointer loadFromFile(const char* path, const models::Model& model, JitOptions options) {
+  const std::string bytes = readImageFile(path);
+  return load({bytes.data(), bytes.size(), path}, model, options);
 }
 
 } // namespace heddle::driver

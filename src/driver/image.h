@@ -36,6 +36,9 @@ void withLogs(const JitOptions& options, const std::function<void()>& work);
 /// Throws Error{InvalidPtx} for a mistake in a function's body, unless the module is large.
 void checkEarly(const ptx::Module& module);
 
+/// Throws if there is none, or if it is PTX past the limit.
+std::string readImageFile(const char* path);
+
 ProgramPointer loadFromMemory(const void* image, const models::Model& model,
                               JitOptions options = {});
 ProgramPointer loadFromFile(const char* path, const models::Model& model, JitOptions options = {});

@@ -16,10 +16,14 @@ Source::Source(std::string text, std::string name)
   if (text_.starts_with(byteOrderMark)) text_.erase(0, byteOrderMark.size());
   // Where lines end in CR alone, the first comment would hide all that follows it.
   if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+  checkSize(text_.size(), name_);
+}
+
+void Source::checkSize(size_t bytes, std::string_view name) {
   static_assert(limit::ptxBytes <= maxSize);
-  if (text_.size() > limit::ptxBytes)
+  if (bytes > limit::ptxBytes)
     fail(ErrorKind::Unsupported, "{}: the PTX is over the limit of {} MiB; split it into modules",
-         name_, limit::ptxBytes >> 20);
+         name, limit::ptxBytes >> 20);
 }
 
 uint32_t Source::lineAt(uint32_t offset) const {

@@ -18,6 +18,9 @@ public:
 
   Source(std::string text, std::string name);
 
+  /// Throws Error{Unsupported} if so much PTX is past the limit.
+  static void checkSize(size_t bytes, std::string_view name);
+
   /// A NUL follows the last byte, so a scanner needs no other test for the end.
   const std::string& text() const { return text_; }
   const std::string& name() const { return name_; }

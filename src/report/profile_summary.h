@@ -35,7 +35,6 @@ struct KernelSummary {
   std::vector<std::string> notes;
 
   bool hasCounters() const { return uncountedLaunches < launches; }
-  double meanUs() const { return launches == 0 ? 0 : us / static_cast<double>(launches); }
 };
 
 /// The transfers of one kind that one line of the host's code asks for.

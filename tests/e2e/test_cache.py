@@ -205,6 +205,9 @@ def test_it_is_private_whatever_the_umask(heddle, compile_for, project):
     compile_for(1, umask=0)
     project.run(umask=0)
     assert [path for path in heddle.cache.rglob("*") if path.stat().st_mode & 0o077] == []
+    root = heddle.cache / "new/root"
+    project.run(umask=0, env={"HEDDLE_CACHE_DIR": root})
+    assert root.stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.parametrize("change", ["empty", "cut", "flip", "swap", "writable", "foreign"])

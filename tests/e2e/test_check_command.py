@@ -193,7 +193,7 @@ def test_bad_flags_run_nothing_and_change_nothing(heddle, tmp_path, flags, phras
 
 def test_a_report_is_written_even_if_the_command_removes_it(heddle, tmp_path):
     (tmp_path / "r.json").touch()
-    heddle.output("check", "--json", "r.json", "rm", "r.json", cwd=tmp_path)
+    heddle.output("check", "--json", "r.json", "sh", "-c", "rm r.json", cwd=tmp_path)
     assert json.loads((tmp_path / "r.json").read_text())["version"] == 1
 
 

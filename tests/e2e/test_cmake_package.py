@@ -48,6 +48,12 @@ def test_only_the_check_of_the_bug_fails(project, clang):
     assert sarif["runs"][0]["results"][0]["level"] == "error"
 
 
+def test_a_source_beside_the_project(project, tmp_path):
+    (tmp_path / "a project/app.cu").write_text("int main() {}")
+    assert project("heddle_add_test(NAME t COMMAND app.cu TOOLS run)").returncode == 0
+    assert "0 tests failed out of 1" in project.ctest().stdout
+
+
 def test_words_stay_as_they_are(project, heddle):
     result = project(r"""
         heddle_add_test(NAME t COMMAND echo "" "a;b" "[" "c d\\" [[${x}"]] "$<UPPER_CASE:e>" OFF

@@ -1,6 +1,7 @@
 """The limits in docs/limits.md. An input past one is refused by name, under caps on memory and CPU
 time, and one just inside it runs."""
 
+import os
 import resource
 import struct
 import sys
@@ -133,6 +134,15 @@ def test_too_much_ptx(launch):
     assert "the PTX is over the limit of 512 MiB" in result.stderr
 
 
+def test_too_much_ptx_in_a_file_is_not_read(heddle, tmp_path):
+    file = tmp_path / "large.ptx"
+    file.write_text(kernel())
+    os.truncate(file, 3 << 30)
+    result = heddle("run", sys.executable, ROOT / "tests/e2e/load_image.py", file)
+    assert result.stdout.startswith("CUDA_ERROR_")
+    assert "the PTX is over the limit of 512 MiB" in result.stderr
+
+
 def test_a_variable_that_no_memory_holds(launch):
     result = launch(kernel("st.global.u32 [v], r;", ".global .b32 v[1 << 44] = {1};"))
     assert result.stdout == "CUDA_ERROR_OUT_OF_MEMORY\n"
@@ -164,4 +174,26 @@ def test_a_users_file(heddle, tmp_path, name):
     file.write_bytes(text.encode())
     result = heddle("profile", flag, file, "true", preexec_fn=cap)
     assert result.returncode > 0
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("tool", "flag", "size", "words"),
+    [
+        ("check", "--suppressions", (16 << 20) + 1, "over the limit of 16 MiB"),
+        ("check", "--suppressions", None, "over the limit of 16 MiB"),
+        ("profile", "--baseline", (4 << 30) + 1, "over the limit of 4096 MiB"),
+        ("profile", "--baseline", None, "does not fit in memory"),
+    ],
+)
+def test_a_huge_or_endless_file(heddle, tmp_path, tool, flag, size, words):
+    file = tmp_path / "file"
+    if size is None:
+        file.symlink_to("/dev/zero")
+    else:
+        file.touch()
+        os.truncate(file, size)
+    result = heddle(tool, flag, file, "true", preexec_fn=cap)
+    assert result.returncode > 0
+    assert f"'{file}': it" in result.stderr
     assert words in result.stderr

@@ -71,6 +71,14 @@ def test_a_symbolic_link_is_followed(heddle, tmp_path, report, dangles):
     assert_refused(clash, FAILURE, "would overwrite")
 
 
+@pytest.mark.parametrize("tool", ["check", "profile"])
+def test_a_file_that_the_command_names_is_not_replaced(heddle, tmp_path, tool):
+    (tmp_path / "script").write_text("echo ran")
+    result = heddle(tool, "--json", "script", "sh", "./script", cwd=tmp_path)
+    assert_refused(result, FAILURE, "would overwrite script")
+    assert (tmp_path / "script").read_text() == "echo ran"
+
+
 def test_a_loop_of_links_is_refused(heddle, tmp_path):
     (tmp_path / "loop").symlink_to("loop")
     result = heddle("check", "--json", tmp_path / "loop", "echo", "ran")

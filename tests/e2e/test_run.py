@@ -138,6 +138,7 @@ def test_a_script_with_no_interpreter_line(heddle, run, tmp_path):
         ("absent.cu", 127, "No such file"),
         ("here", 127, "write ./here"),
         ("./orphan", 127, "interpreter"),
+        ("data", 127, "is not a program"),
         ("./data", 126, "chmod +x"),
         ("./folder", 126, "is a folder"),
         ("./junk", 126, "not a program"),

@@ -29,7 +29,9 @@ void requireOwnFolder(const fs::path& folder, bool isOnlyOurs) {
   struct stat status = {};
   if (stat(folder.c_str(), &status) != 0) {
     std::error_code error;
-    fs::create_directories(folder.parent_path(), error);
+    // The root may be missing too, and the folders above it, which are not Heddle's.
+    fs::create_directories(folder.parent_path().parent_path(), error);
+    mkdir(folder.parent_path().c_str(), S_IRWXU);
     if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) ||
         stat(folder.c_str(), &status) != 0)
       fail(ErrorKind::System, "cannot make {}: {}", folder.native(),

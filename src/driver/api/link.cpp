@@ -1,7 +1,6 @@
 // Entry points that link device code.
 #include "driver/link.h"
 #include "base/entry_points.h"
-#include "base/files.h"
 #include "driver/current.h"
 #include "driver/driver.h"
 
@@ -31,9 +30,8 @@ CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void* data, siz
 CUresult cuLinkAddFile_v2(CUlinkState link, CUjitInputType type, const char* path, unsigned,
                           CUjit_option*, void**) {
   return guarded([&] {
-    const auto bytes = readFile(&given(path));
-    require(bytes.has_value(), CUDA_ERROR_FILE_NOT_FOUND);
-    Driver::get().links.get(link)->add(type, *bytes, path);
+    const std::string bytes = readImageFile(path);
+    Driver::get().links.get(link)->add(type, bytes, path);
   });
 }
 

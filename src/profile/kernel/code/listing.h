@@ -37,8 +37,6 @@ struct Site {
       false; ///< An atomic that only adds 1, which shared memory does for many lanes at once.
   bool swaps = false;        ///< An exchange or a compare-and-swap, as a lock uses.
   bool isCombinable = false; ///< An atomic that a warp adds up first if its address is uniform.
-
-  bool reachesCaches() const { return memory == Memory::Global || memory == Memory::Local; }
 };
 
 struct Instruction {
