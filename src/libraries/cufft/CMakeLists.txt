@@ -2,4 +2,5 @@ find_path(HEDDLE_POCKETFFT pocketfft_hdronly.h PATH_SUFFIXES gemmi/third_party R
 
 heddle_library(cufft OUTPUT cufft SOVERSION 12 OLDER 11 NOT_SUPPORTED 16)
 target_include_directories(heddle_cufft SYSTEM PRIVATE ${HEDDLE_POCKETFFT})
-target_link_options(heddle_cufft PRIVATE LINKER:--wrap=__cxa_atexit) # passes.cpp says why.
+# passes.cpp says why.
+target_link_options(heddle_cufft PRIVATE LINKER:--wrap=__cxa_atexit,--wrap=aligned_alloc)

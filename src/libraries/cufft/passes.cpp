@@ -4,10 +4,20 @@
 #define POCKETFFT_CACHE_SIZE 16
 #include <pocketfft_hdronly.h>
 
+#include <cstdlib>
+
 /// The linker sends this library's static destructors here, to be dropped: a stream may still be
 /// using pocketfft's cache of plans while the program exits.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
+
+/// And pocketfft's allocations here. It asks `aligned_alloc` for sizes that are no multiple of the
+/// alignment, which ends a program that was built with AddressSanitizer.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" void* __wrap_aligned_alloc(size_t alignment, size_t bytes) {
+  void* memory = nullptr;
+  return posix_memalign(&memory, alignment, bytes) == 0 ? memory : nullptr;
+}
 
 namespace heddle::libraries::cufft {
 namespace {
