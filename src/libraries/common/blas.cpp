@@ -38,6 +38,9 @@ void loadOpenBlas() {
 
 void* findInOpenBlas(const char* name, unsigned threads) {
   loadOpenBlas();
+#ifdef __SANITIZE_THREAD__
+  threads = 1; // It cannot see how OpenBLAS's threads hand work over, and would report races.
+#endif
   static std::once_flag started;
   std::call_once(started, [&] {
     const SignalsBlocked blocked; // It starts threads.

@@ -11,3 +11,8 @@ add_custom_command(OUTPUT ${numbers}
   COMMAND ${HEDDLE_PYTHON} ${script} ${HEDDLE_SOBOL_NUMBERS} ${numbers}
   DEPENDS ${script} ${HEDDLE_SOBOL_NUMBERS} VERBATIM)
 target_sources(heddle_curand PRIVATE ${numbers})
+
+# ThreadSanitizer would crash as the dynamic linker chooses a clone, and make the jumps take minutes.
+if(HEDDLE_SANITIZERS STREQUAL thread)
+  set_source_files_properties(mt19937.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-O2")
+endif()
