@@ -131,7 +131,7 @@ int check(const CheckOptions& options) {
   run.settings.folder = gathering.all();
   if (options.run.gpu) run.gpu = job.device().description;
 
-  std::vector<std::string> inputs = job.inputs();
+  std::vector<std::string> inputs = job.inputs(options.run);
   std::ranges::copy(options.suppressions, std::back_inserter(inputs));
   report::CheckReport found;
   Outputs outputs({{options.json, [&] { return checkJson(found, run); }},

@@ -26,13 +26,13 @@ constexpr int notExecutable = 126;
 
 fs::path searchPath(const std::string& name) {
   if (const auto found = findInPath(name)) return *found;
-  if (std::error_code ignored; fs::is_regular_file(name, ignored) && !isExecutableFile(name))
+  if (isExecutableFile(name))
+    cannotRun(notFound, name,
+              fmt::format("no such command in PATH; write ./{} for the file here", name));
+  if (std::error_code ignored; fs::is_regular_file(name, ignored))
     cannotRun(notFound, name,
               "the file here is not a program or a source file; give the program that uses it");
-  cannotRun(notFound, name,
-            isExecutableFile(name)
-                ? fmt::format("no such command in PATH; write ./{} for the file here", name)
-                : "no such command in PATH; check its spelling, or give its path");
+  cannotRun(notFound, name, "no such command in PATH; check its spelling, or give its path");
 }
 
 bool gainsPrivileges(const fs::path& executable) {

@@ -168,11 +168,7 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
       device_(options.gpu ? realDevice() : virtualDevice()),
       program_(isSource_ ? compileSource(options, device_, hostLines)
                          : toolchain::Program{findExecutable(options.command[0])}),
-      command_(options.command), inputs_{program()} {
-  std::ranges::copy_if(command_, std::back_inserter(inputs_), [](const std::string& word) {
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(word, ignored);
-  });
+      command_(options.command) {
   checkLoaderReaches(program());
   installLoader(loader_);
   if (!options.gpu) clients::separateCaches(false);
@@ -180,6 +176,15 @@ Job::Job(const RunOptions& options, std::vector<Setting> settings, bool hostLine
   if (!options.gpu) clients::preferPocl(program(), ownToolkit(), hostLines);
   if (isSource_) command_[0] = program();
   if (isLauncher(program())) prepareForLauncher();
+}
+
+std::vector<std::string> Job::inputs(const RunOptions& options) const {
+  std::vector<std::string> files{program()};
+  std::ranges::copy_if(options.command, std::back_inserter(files), [](const std::string& word) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(word, ignored);
+  });
+  return files;
 }
 
 void Job::finishEnvironment() const {

@@ -50,7 +50,7 @@ public:
   const std::filesystem::path& program() const { return program_.path; }
   const Device& device() const { return device_; }
   /// The program, and the files that its command names.
-  const std::vector<std::string>& inputs() const { return inputs_; }
+  std::vector<std::string> inputs(const RunOptions& options) const;
 
   /// Gives the command's wait status, after the table of `--summary` if that was asked for.
   int supervise(const Watcher& watcher = nullptr) const;
@@ -65,7 +65,6 @@ private:
   Device device_;
   toolchain::Program program_;
   Command command_;
-  std::vector<std::string> inputs_;
 };
 
 } // namespace heddle::cli

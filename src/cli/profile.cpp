@@ -132,7 +132,7 @@ int profileCommand(const ProfileOptions& options) {
 
   report::Profile profile;
   std::optional<report::Comparison> comparison;
-  std::vector<std::string> inputs = job.inputs();
+  std::vector<std::string> inputs = job.inputs(options.run);
   std::ranges::copy_if(devices, std::back_inserter(inputs),
                        [](const fs::path& device) { return device.is_absolute(); });
   if (options.baseline) inputs.push_back(*options.baseline);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/input_limits.h"
 #include "check/checker.h"
 #include "clients/kept_ptx.h"
 #include "clients/pools.h"
@@ -101,7 +102,7 @@ std::string readImageFile(const char* path) {
   // Only a fatbin, which has code for many GPUs, may be larger than PTX may.
   std::error_code hasNoSize;
   if (const uintmax_t size = std::filesystem::file_size(path, hasNoSize);
-      !hasNoSize && startsText(std::ifstream(path).get()))
+      !hasNoSize && size > limit::ptxBytes && startsText(std::ifstream(path).get()))
     ptx::Source::checkSize(size, path);
   std::optional<std::string> bytes = readFile(path);
   require(bytes.has_value(), CUDA_ERROR_FILE_NOT_FOUND);

@@ -83,7 +83,7 @@ def test_bugs_are_found_at_their_lines_even_after_a_run_has_cached_the_kernel(he
     assert f"called from line {line_of(BUGS, '# the call')}" in checked.stderr
 
 
-def test_flagged_files_run_if_they_have_ptx(heddle, nvcc, tmp_path):
+def test_linked_files_run_if_they_have_ptx(heddle, nvcc, tmp_path):
     def compiled(name, *flags):
         return nvcc(TRIPLE, "-rdc=true", *flags, output=name)
 
